@@ -1,0 +1,41 @@
+# Every target sets up what it needs, under the git-ignored .build/.
+WITH_R = tools/with-r
+MANIFEST = --manifest-path src/rust/Cargo.toml
+# The AVX-512 kernels need Rust 1.89, as in `configure`.
+FEATURES = $(shell $(WITH_R) rustc --version | awk -F . '$$2 >= 89 { print "--all-features" }')
+
+export RKMEANS_TARGET_DIR ?= $(CURDIR)/.build/target
+export CARGO_TARGET_DIR = $(RKMEANS_TARGET_DIR)
+export CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS = fallback
+
+.PHONY: demo install test test-rust test-r docs lint dist check
+
+demo: install
+	$(WITH_R) Rscript tools/demo.R .build/demo.png
+
+install:
+	$(WITH_R) R CMD INSTALL --no-docs --library=.build/library .
+
+test: test-rust test-r
+
+test-rust:
+	$(WITH_R) cargo test $(MANIFEST) --package rkmeans-core $(FEATURES)
+
+# FILTER=parity runs only the test files whose names match.
+test-r: install
+	NOT_CRAN=true $(WITH_R) Rscript -e 'testthat::test_local(filter = "$(FILTER)", load_package = "installed", reporter = "check")'
+
+docs: install
+	$(WITH_R) Rscript -e 'roxygen2::roxygenise(load_code = "installed")'
+
+lint: install
+	$(WITH_R) cargo fmt $(MANIFEST) --all --check
+	$(WITH_R) cargo check $(MANIFEST) --workspace
+	$(WITH_R) cargo clippy $(MANIFEST) --workspace --all-targets $(FEATURES) -- --deny warnings
+	$(WITH_R) Rscript tools/lint.R
+
+dist: install
+	$(WITH_R) tools/dist .build/dist
+
+check: dist
+	$(WITH_R) tools/check .build/dist

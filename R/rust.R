@@ -1,0 +1,50 @@
+# The only file that calls Rust. Routines never raise R errors: they return failures as values, raised here.
+
+#' Run a routine of the engine
+#' @param routine String: the name of an `#[extendr]` function of the bridge.
+#' @param ... Its arguments, in order, but for the last, which is the session made here.
+#' @param threads Integer or `NULL`, as the user gave it.
+#' @param task String: the label of the progress bar.
+#' @param explain Function of a failure (a list with `kind`, `message` and `facts`), or `NULL`. It may raise a better
+#'   error than the engine's own.
+#' @return What the routine returns.
+#' @noRd
+call_rust <- function(routine, ..., threads = NULL, task = "Working", explain = NULL) {
+  frame <- environment()
+  poll <- function(done, total) poll_session(frame, done, total)
+  session <- list(thread_count(threads), getOption("rkmeans.simd"), poll)
+  result <- .Call(dontCheck(topenv()[[paste0("wrap__", routine)]]), ..., session)
+  if (!inherits(result, "rkmeans_failure")) {
+    return(result)
+  }
+  if (result$kind == "interrupted") resignal(frame$caught)
+  if (!is.null(explain)) explain(result)
+  abort(result$kind, result$message)
+}
+
+#' Called by the engine some twenty times a second, to draw progress and to notice Ctrl-C and time limits
+#' @param frame The environment of `call_rust()`. It owns the bar, and keeps the condition that was caught.
+#' @param done,total Numbers of steps. `total` is 0 where it is unknown.
+#' @return Logical: whether to carry on.
+#' @noRd
+poll_session <- function(frame, done, total) {
+  keep <- function(condition) frame$caught <- condition
+  tryCatch(
+    {
+      Sys.sleep(0)
+      if (shows_progress()) draw_progress(frame, done, total)
+    },
+    interrupt = keep,
+    error = keep
+  )
+  is.null(frame$caught)
+}
+
+#' Raise a condition that was held back while the engine wound down
+#' @param condition A condition, or `NULL` for an interrupt that struck outside the handler.
+#' @noRd
+resignal <- function(condition) {
+  if (inherits(condition, "error")) stop(condition)
+  signalCondition(structure(list(), class = c("interrupt", "condition")))
+  invokeRestart("abort")
+}

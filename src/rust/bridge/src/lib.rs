@@ -1,0 +1,14 @@
+//! The bridge between R and the engine: it borrows R's memory, owns the thread pool, polls for
+//! interrupts, and returns errors as values. Every routine takes a session as its last argument.
+
+use extendr_api::prelude::*;
+
+mod failure;
+mod pool;
+mod session;
+mod values;
+
+extendr_module! {
+    mod rkmeans;
+    use session;
+}

@@ -1,0 +1,51 @@
+//! Borrows R's vectors without copying them.
+
+use std::ffi::c_void;
+
+use extendr_api::prelude::*;
+
+use crate::failure::{Failure, Outcome};
+
+// extendr asks R for writable pointers, which makes R copy a matrix whose attributes were changed.
+extern "C" {
+    fn REAL_RO(vector: *mut c_void) -> *const f64;
+    fn INTEGER_RO(vector: *mut c_void) -> *const i32;
+}
+
+pub fn doubles(vector: &Robj) -> Outcome<&[f64]> {
+    borrow(vector, vector.is_real(), REAL_RO)
+}
+
+/// The values of an integer or logical vector.
+pub fn integers(vector: &Robj) -> Outcome<&[i32]> {
+    borrow(vector, matches!(vector.rtype(), Rtype::Integers | Rtype::Logicals), INTEGER_RO)
+}
+
+fn borrow<T>(
+    vector: &Robj,
+    has_type: bool,
+    pointer: unsafe extern "C" fn(*mut c_void) -> *const T,
+) -> Outcome<&[T]> {
+    if !has_type {
+        return Err(Failure::internal(format_args!("unexpected {:?}", vector.rtype())));
+    }
+    if vector.is_empty() {
+        return Ok(&[]);
+    }
+    // SAFETY: the type was checked, and R neither moves nor frees a vector that `vector` protects.
+    Ok(unsafe { std::slice::from_raw_parts(pointer(vector.get().cast()), vector.len()) })
+}
+
+/// The element of a named list, which is `NULL` if it has none of that name.
+pub fn field(list: &List, name: &str) -> Robj {
+    let position = list.names().and_then(|mut names| names.position(|found| found == name));
+    position.and_then(|position| list.elt(position).ok()).unwrap_or_default()
+}
+
+/// Applies `read` to a value unless that is `NULL`.
+pub fn optional<'a, T>(
+    value: &'a Robj,
+    read: impl FnOnce(&'a Robj) -> Outcome<T>,
+) -> Outcome<Option<T>> {
+    (!value.is_null()).then(|| read(value)).transpose()
+}

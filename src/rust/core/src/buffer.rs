@@ -1,0 +1,62 @@
+//! Input-sized allocations. They fail with an error, where `vec!` would abort the process.
+
+use bytemuck::Zeroable;
+
+use crate::{Error, Result};
+
+/// `len` zeros. Pages are mapped when first written, so threads share that cost.
+pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    let buffer = bytemuck::allocation::try_zeroed_vec(len).map_err(|()| too_large::<T>(len))?;
+    Ok(on_huge_pages(buffer))
+}
+
+/// An empty vector with room for `capacity` values.
+pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut buffer = Vec::new();
+    buffer.try_reserve_exact(capacity).map_err(|_| too_large::<T>(capacity))?;
+    Ok(on_huge_pages(buffer))
+}
+
+pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
+    let mut buffer = with_capacity(len)?;
+    buffer.resize(len, value);
+    Ok(buffer)
+}
+
+pub fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut buffer = with_capacity(values.len())?;
+    buffer.extend(values);
+    Ok(buffer)
+}
+
+fn too_large<T>(len: usize) -> Error {
+    Error::OutOfMemory { bytes: len.saturating_mul(size_of::<T>()) }
+}
+
+/// Faulting a large buffer in through 4 kB pages takes longer than filling it.
+fn on_huge_pages<T>(buffer: Vec<T>) -> Vec<T> {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = (buffer.as_ptr() as usize).next_multiple_of(HUGE_PAGE);
+        let end = buffer.as_ptr() as usize + buffer.capacity() * size_of::<T>();
+        let length = end.saturating_sub(start) / HUGE_PAGE * HUGE_PAGE;
+        if length > 0 {
+            // SAFETY: the range lies inside the allocation, and the advice changes no contents.
+            unsafe { libc::madvise(start as *mut libc::c_void, length, libc::MADV_HUGEPAGE) };
+        }
+    }
+    buffer
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_impossible_allocation_is_an_error() {
+        let refusal = Error::OutOfMemory { bytes: 1 << 61 };
+        assert_eq!(zeroed::<f64>(1 << 58), Err(refusal.clone()));
+        assert_eq!(filled(1 << 58, 1.0), Err(refusal));
+    }
+}

@@ -1,0 +1,136 @@
+//! The few vector operations that pulp lacks, for each instruction set.
+
+use bytemuck::{cast, Pod};
+use pulp::Simd;
+
+/// The most `f32` lanes in any instruction set.
+pub const MAX_LANES: usize = 16;
+
+pub trait Lanes: Simd {
+    /// Bit i says whether `a[i] > b[i]` is false, which it also is for NaN.
+    #[inline(always)]
+    fn not_above(self, a: Self::f32s, b: Self::f32s) -> u32 {
+        let (a, b): ([f32; 4], [f32; 4]) = (cast(a), cast(b));
+        !(0..4).fold(0, |bits, i| bits | u32::from(a[i] > b[i]) << i) & 0xf
+    }
+
+    /// Interleaves two vectors: a0 b0 a1 b1 and so on.
+    #[inline(always)]
+    fn zip(self, a: Self::f32s, b: Self::f32s) -> [Self::f32s; 2] {
+        let (a, b): ([f32; 4], [f32; 4]) = (cast(a), cast(b));
+        [cast([a[0], b[0], a[1], b[1]]), cast([a[2], b[2], a[3], b[3]])]
+    }
+
+    /// Rounds two vectors of `f64` into one of `f32`.
+    #[inline(always)]
+    fn narrow(self, low: Self::f64s, high: Self::f64s) -> Self::f32s {
+        let wide: [f64; 4] = cast([low, high]);
+        cast([wide[0] as f32, wide[1] as f32, wide[2] as f32, wide[3] as f32])
+    }
+
+    /// `a * b + c`, fused where the hardware can do that.
+    #[inline(always)]
+    fn multiply_add(self, a: Self::f32s, b: Self::f32s, c: Self::f32s) -> Self::f32s {
+        self.mul_add_f32s(a, b, c)
+    }
+
+    /// `a * b + c`, fused where the hardware can do that.
+    #[inline(always)]
+    fn multiply_add_f64(self, a: Self::f64s, b: Self::f64s, c: Self::f64s) -> Self::f64s {
+        self.mul_add_f64s(a, b, c)
+    }
+}
+
+/// The vector at the start of `values`.
+#[inline(always)]
+pub fn load<T: Pod, V: Pod>(values: &[T]) -> V {
+    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..size_of::<V>() / size_of::<T>()]))
+}
+
+/// Writes `vector` over the start of `values`.
+#[inline(always)]
+pub fn store<T: Pod, V: Pod>(values: &mut [T], vector: V) {
+    bytemuck::cast_slice_mut(&mut values[..size_of::<V>() / size_of::<T>()])
+        .copy_from_slice(bytemuck::bytes_of(&vector));
+}
+
+/// Starts to fetch the cache line of `address`, which need not be valid.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    // SAFETY: a prefetch is only a hint, and never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    // SAFETY: as above.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly));
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    let _ = address;
+}
+
+impl Lanes for pulp::Scalar128b {
+    #[inline(always)]
+    fn multiply_add(self, a: Self::f32s, b: Self::f32s, c: Self::f32s) -> Self::f32s {
+        self.add_f32s(self.mul_f32s(a, b), c)
+    }
+
+    #[inline(always)]
+    fn multiply_add_f64(self, a: Self::f64s, b: Self::f64s, c: Self::f64s) -> Self::f64s {
+        self.add_f64s(self.mul_f64s(a, b), c)
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+impl Lanes for pulp::aarch64::Neon {}
+
+#[cfg(target_arch = "x86_64")]
+impl Lanes for pulp::x86::V3 {
+    #[inline(always)]
+    fn not_above(self, a: Self::f32s, b: Self::f32s) -> u32 {
+        !self.avx._mm256_movemask_ps(pulp::cast(self.greater_than_f32s(a, b))) as u32 & 0xff
+    }
+
+    #[inline(always)]
+    fn zip(self, a: Self::f32s, b: Self::f32s) -> [Self::f32s; 2] {
+        let low = self.avx._mm256_unpacklo_ps(cast(a), cast(b));
+        let high = self.avx._mm256_unpackhi_ps(cast(a), cast(b));
+        [
+            cast(self.avx._mm256_permute2f128_ps::<0x20>(low, high)),
+            cast(self.avx._mm256_permute2f128_ps::<0x31>(low, high)),
+        ]
+    }
+
+    #[inline(always)]
+    fn narrow(self, low: Self::f64s, high: Self::f64s) -> Self::f32s {
+        let (low, high) =
+            (self.avx._mm256_cvtpd_ps(cast(low)), self.avx._mm256_cvtpd_ps(cast(high)));
+        cast(self.avx._mm256_set_m128(high, low))
+    }
+}
+
+#[cfg(all(target_arch = "x86_64", feature = "avx512"))]
+impl Lanes for pulp::x86::V4 {
+    #[inline(always)]
+    fn not_above(self, a: Self::f32s, b: Self::f32s) -> u32 {
+        u32::from(!self.greater_than_f32s(a, b).0)
+    }
+
+    #[inline(always)]
+    fn zip(self, a: Self::f32s, b: Self::f32s) -> [Self::f32s; 2] {
+        const LOW: [u32; 16] = [0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23];
+        const HIGH: [u32; 16] = [8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31];
+        [
+            cast(self.avx512f._mm512_permutex2var_ps(cast(a), cast(LOW), cast(b))),
+            cast(self.avx512f._mm512_permutex2var_ps(cast(a), cast(HIGH), cast(b))),
+        ]
+    }
+
+    #[inline(always)]
+    fn narrow(self, low: Self::f64s, high: Self::f64s) -> Self::f32s {
+        let low = self.avx512f._mm512_castps256_ps512(self.avx512f._mm512_cvtpd_ps(cast(low)));
+        cast(self.avx512dq._mm512_insertf32x8::<1>(low, self.avx512f._mm512_cvtpd_ps(cast(high))))
+    }
+}

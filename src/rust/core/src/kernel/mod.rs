@@ -1,0 +1,6 @@
+//! The only code that knows about SIMD.
+
+mod isa;
+mod lanes;
+
+pub use isa::Isa;

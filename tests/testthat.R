@@ -1,0 +1,4 @@
+library(testthat)
+library(rkmeans)
+
+test_check("rkmeans")
