@@ -88,12 +88,7 @@ impl<'a> Runtime<'a> {
 
     /// Runs `work` on every task and returns the results in task order. `nanos` is a rough
     /// time for all tasks together, and decides how many threads take part.
-    pub fn map<I, U>(
-        &self,
-        tasks: I,
-        nanos: usize,
-        work: impl Fn(I::Item) -> Result<U> + Sync,
-    ) -> Result<Vec<U>>
+    pub fn map<I, U>(&self, tasks: I, nanos: usize, work: impl Fn(I::Item) -> Result<U> + Sync) -> Result<Vec<U>>
     where
         I: DoubleEndedIterator + ExactSizeIterator + Send,
         U: Send,
@@ -117,9 +112,7 @@ impl<'a> Runtime<'a> {
         let helpers = self.recruit(count.min(nanos / WORK_PER_THREAD).saturating_sub(1));
         if helpers == 0 {
             let mut scratch = scratch()?;
-            return tasks
-                .map(|task| self.check().and_then(|()| work(&mut scratch, task)))
-                .collect();
+            return tasks.map(|task| self.check().and_then(|()| work(&mut scratch, task))).collect();
         }
 
         let queue = Mutex::new(Some(tasks.enumerate()));
@@ -128,9 +121,7 @@ impl<'a> Runtime<'a> {
         // meet the core that has its data in cache.
         let next = |is_helper: bool| {
             let mut queue = locked(&queue);
-            queue
-                .as_mut()
-                .and_then(|tasks| if is_helper { tasks.next_back() } else { tasks.next() })
+            queue.as_mut().and_then(|tasks| if is_helper { tasks.next_back() } else { tasks.next() })
         };
         let drain = |is_helper: bool| {
             let mut scratch = scratch()?;

@@ -105,8 +105,7 @@ impl Lanes for pulp::x86::V3 {
 
     #[inline(always)]
     fn narrow(self, low: Self::f64s, high: Self::f64s) -> Self::f32s {
-        let (low, high) =
-            (self.avx._mm256_cvtpd_ps(cast(low)), self.avx._mm256_cvtpd_ps(cast(high)));
+        let (low, high) = (self.avx._mm256_cvtpd_ps(cast(low)), self.avx._mm256_cvtpd_ps(cast(high)));
         cast(self.avx._mm256_set_m128(high, low))
     }
 }

@@ -1,6 +1,19 @@
 //! The only code that knows about SIMD.
+//!
+//! The engine screens cheaply and decides exactly. [`screen`] fills [`Scores`] with `f32` squared
+//! distances and a worst-case bound on their error, [`Ranking`] picks each row's nearest centres
+//! from them, and whatever the bound leaves open goes to the `f64` distances in [`row`].
 
+pub mod across;
 mod isa;
 mod lanes;
+mod rank;
+pub mod row;
+pub mod scan;
+mod scores;
+pub mod screen;
 
 pub use isa::Isa;
+pub use lanes::prefetch;
+pub use rank::Ranking;
+pub use scores::{Scores, BATCH};

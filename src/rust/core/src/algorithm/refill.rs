@@ -1,0 +1,55 @@
+//! Gives a cluster that has no rows the row that gains most by leaving its own.
+
+use crate::data::{Rows, Targets};
+use crate::family::Family;
+use crate::sums::{Move, Sums};
+use crate::{buffer, Result, Runtime};
+
+const CHUNK: usize = 1 << 13;
+
+/// Fills every empty cluster, and returns the moves that did it.
+pub fn refill<R: Rows, F: Family<R>>(
+    rows: &R,
+    labels: &mut [u32],
+    sums: &mut Sums,
+    runtime: &Runtime,
+) -> Result<Vec<Move>> {
+    let mut moves = Vec::new();
+    if !sums.has_empty_cluster() {
+        return Ok(moves);
+    }
+    let clusters = sums.accounts.len();
+    let mut distances = buffer::zeroed(rows.count())?;
+    let mut outdated = vec![true; clusters];
+    for to in 0..clusters {
+        if sums.accounts[to].size > 0 {
+            continue;
+        }
+        let targets = F::Targets::new(runtime.isa, rows, &F::centres(rows, labels, sums, runtime)?)?;
+        let tasks = distances.chunks_mut(CHUNK).zip(labels.chunks(CHUNK)).enumerate();
+        let leaders = runtime.map(tasks, 4 * rows.count(), |(task, (distances, labels))| {
+            let gains = distances.iter_mut().zip(labels).zip(task * CHUNK..).map(|((distance, &label), row)| {
+                if outdated[label as usize] {
+                    *distance = targets.quick(rows, row, label as usize);
+                }
+                let (account, weight) = (sums.accounts[label as usize], rows.weight(row));
+                let leave_factor = account.mass / (account.mass - weight).max(1e-9 * account.mass);
+                (if account.size > 1 { weight * *distance * leave_factor } else { -1.0 }, row)
+            });
+            Ok(first_greatest(gains))
+        })?;
+        let (_, row) = first_greatest(leaders.into_iter());
+        let step = Move { row: row as u32, from: labels[row], to: to as u32 };
+        labels[row] = step.to;
+        sums.apply(rows, &[step], runtime)?;
+        outdated.fill(false);
+        outdated[step.from as usize] = true;
+        moves.push(step);
+    }
+    *sums = Sums::in_row_order(rows, labels, clusters, runtime)?;
+    Ok(moves)
+}
+
+fn first_greatest(gains: impl Iterator<Item = (f64, usize)>) -> (f64, usize) {
+    gains.reduce(|best, next| if next.0 > best.0 { next } else { best }).expect("there are rows")
+}

@@ -1,0 +1,83 @@
+//! A set of centres, in the engine's coordinates.
+
+use std::ops::{Index, IndexMut};
+use std::slice::{ChunksExact, ChunksExactMut};
+
+use crate::data::Rows;
+use crate::kernel::Isa;
+use crate::{buffer, Result};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Centres {
+    values: Vec<f64>,
+    dim: usize,
+}
+
+impl Centres {
+    pub fn zeros(count: usize, dim: usize) -> Result<Self> {
+        Ok(Self { values: buffer::zeroed(count * dim)?, dim })
+    }
+
+    /// `values` holds one centre after another.
+    pub fn new(values: Vec<f64>, dim: usize) -> Self {
+        assert_eq!(values.len() % dim, 0, "centres are whole");
+        Self { values, dim }
+    }
+
+    /// Centres that lie on the chosen rows.
+    pub fn at_rows(rows: &impl Rows, chosen: &[u32]) -> Result<Self> {
+        let mut centres = Self::zeros(chosen.len(), rows.dim())?;
+        for (centre, &row) in centres.iter_mut().zip(chosen) {
+            rows.add_to(Isa::Portable, centre, 1.0, row as usize);
+        }
+        Ok(centres)
+    }
+
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self { values: buffer::collect(self.values.iter().copied())?, dim: self.dim })
+    }
+
+    pub fn count(&self) -> usize {
+        self.values.len() / self.dim
+    }
+
+    pub fn dim(&self) -> usize {
+        self.dim
+    }
+
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    pub fn values_mut(&mut self) -> &mut [f64] {
+        &mut self.values
+    }
+
+    pub fn iter(&self) -> ChunksExact<'_, f64> {
+        self.values.chunks_exact(self.dim)
+    }
+
+    pub fn iter_mut(&mut self) -> ChunksExactMut<'_, f64> {
+        self.values.chunks_exact_mut(self.dim)
+    }
+
+    pub fn push(&mut self, centre: &[f64]) {
+        self.values.extend_from_slice(&centre[..self.dim]);
+    }
+}
+
+impl Index<usize> for Centres {
+    type Output = [f64];
+
+    #[inline(always)]
+    fn index(&self, centre: usize) -> &[f64] {
+        &self.values[centre * self.dim..][..self.dim]
+    }
+}
+
+impl IndexMut<usize> for Centres {
+    #[inline(always)]
+    fn index_mut(&mut self, centre: usize) -> &mut [f64] {
+        &mut self.values[centre * self.dim..][..self.dim]
+    }
+}

@@ -1,0 +1,167 @@
+//! Rows that store every column. This is the one working copy of the data.
+
+mod means;
+
+use std::ops::Range;
+
+use super::{Frame, Order, Rows, Table, Weights};
+use crate::kernel::scan::Extent;
+use crate::kernel::screen::{Viewpoint, PADDING};
+use crate::kernel::{prefetch, row, Isa};
+use crate::{buffer, Centres, Error, Result, Runtime};
+
+/// The most values that one task loads, so that an interrupt is soon seen.
+const TASK_VALUES: usize = 1 << 22;
+
+pub struct Dense {
+    /// Row-major, and padded for the screen.
+    values: Vec<f64>,
+    count: usize,
+    dim: usize,
+    weights: Weights,
+    frame: Frame,
+    viewpoint: Viewpoint,
+}
+
+impl Dense {
+    /// Copies a table into the frame that suits it.
+    pub fn load(table: &Table, weights: Weights, runtime: &Runtime) -> Result<Self> {
+        Self::load_with(table, weights, |_, extents| Ok(Frame::covering(extents)), runtime)
+    }
+
+    /// Copies a table into the frame that `prepare` returns. `prepare` gets the rows, which it may
+    /// change, and each column's extent.
+    pub fn load_with(
+        table: &Table,
+        weights: Weights,
+        prepare: impl FnOnce(&mut [f64], &[Extent]) -> Result<Frame>,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let (count, dim) = (table.count(), table.columns.len());
+        let mut values = buffer::zeroed(count * dim + PADDING)?;
+        let rows = &mut values[..count * dim];
+        let height = count.div_ceil(2 * runtime.free_threads()).min(TASK_VALUES / dim).max(32);
+        let parts = runtime.map(rows.chunks_mut(height * dim).enumerate(), count * dim, |(part, out)| {
+            let mut extents = vec![Extent::EMPTY; dim];
+            let range = part * height..part * height + out.len() / dim;
+            let finite = table.transpose(runtime.isa, range, out, Some(&mut extents));
+            finite.then_some(extents).ok_or(Error::NotFinite)
+        })?;
+        let mut extents = vec![Extent::EMPTY; dim];
+        for part in parts {
+            extents.iter_mut().zip(part).for_each(|(extent, part)| extent.include(part));
+        }
+        let frame = prepare(rows, &extents)?;
+        if !frame.is_identity() {
+            runtime.map(rows.chunks_mut(height * dim), count * dim, |rows| {
+                frame.enter_rows(rows);
+                Ok(())
+            })?;
+        }
+        let viewpoint = Viewpoint::new(&typical_row(rows, dim), frame.screen_unit());
+        Ok(Self { values, count, dim, weights, frame, viewpoint })
+    }
+
+    /// No rows yet. They are to be measured against `centres`, which are in `frame`.
+    pub fn empty(frame: &Frame, centres: &Centres) -> Self {
+        let (dim, frame) = (frame.dim(), frame.clone());
+        let viewpoint = Viewpoint::new(&typical_row(centres.values(), dim), frame.screen_unit());
+        Self { values: vec![0.0; PADDING], count: 0, dim, weights: Weights::EQUAL, frame, viewpoint }
+    }
+
+    /// Replaces the rows with part of a table. Values that are not finite are let through.
+    pub fn refill(&mut self, isa: Isa, table: &Table, rows: Range<usize>) {
+        self.count = rows.len();
+        self.values.resize(self.count * self.dim + PADDING, 0.0);
+        let values = &mut self.values[..self.count * self.dim];
+        table.transpose(isa, rows, values, None);
+        if !self.frame.is_identity() {
+            self.frame.enter_rows(values);
+        }
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[f64] {
+        &self.values[row * self.dim..][..self.dim]
+    }
+}
+
+/// A point amid the rows, since the screen is sharpest near its origin. It is the median of three
+/// small means, so that an outlier cannot drag it away.
+fn typical_row(values: &[f64], dim: usize) -> Vec<f64> {
+    const EACH: usize = 8;
+    let count = values.len() / dim;
+    let mut means = [vec![0.0; dim], vec![0.0; dim], vec![0.0; dim]];
+    for pick in (0..3 * EACH).filter(|_| count > 0) {
+        let row = &values[(2 * pick + 1) * count / (6 * EACH) * dim..][..dim];
+        means[pick % 3].iter_mut().zip(row).for_each(|(mean, x)| *mean += x / EACH as f64);
+    }
+    let [a, b, c] = means;
+    (0..dim).map(|j| a[j].max(b[j]).min(c[j]).max(a[j].min(b[j]))).collect()
+}
+
+impl Rows for Dense {
+    type Means = means::DenseMeans;
+
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    fn dim(&self) -> usize {
+        self.dim
+    }
+
+    fn width(&self) -> usize {
+        self.dim
+    }
+
+    fn frame(&self) -> &Frame {
+        &self.frame
+    }
+
+    #[inline(always)]
+    fn weights(&self) -> &Weights {
+        &self.weights
+    }
+
+    #[inline(always)]
+    fn entries(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
+        self.row(row).iter().copied().enumerate()
+    }
+
+    #[inline(always)]
+    fn add_to(&self, isa: Isa, sum: &mut [f64], factor: f64, row: usize) -> f64 {
+        row::accumulate(isa, sum, factor, self.row(row))
+    }
+
+    /// The hardware takes over after the first lines of a long row.
+    #[inline(always)]
+    fn prefetch(&self, row: usize) {
+        let start = self.values.as_ptr().wrapping_add(row * self.dim);
+        prefetch(start);
+        (8..self.dim.min(64) + 7).step_by(8).for_each(|at| prefetch(start.wrapping_add(at.min(self.dim - 1))));
+    }
+
+    fn select(&self, chosen: &[u32], weights: Weights) -> Result<Self> {
+        let mut values = buffer::with_capacity(chosen.len() * self.dim + PADDING)?;
+        chosen.iter().for_each(|&row| values.extend_from_slice(self.row(row as usize)));
+        values.extend([0.0; PADDING]);
+        let (frame, viewpoint) = (self.frame.clone(), self.viewpoint.clone());
+        Ok(Self { values, count: chosen.len(), dim: self.dim, weights, frame, viewpoint })
+    }
+
+    fn ordered_scatter(&self, labels: &[u32], centres: &Centres, order: Order) -> Option<Vec<f64>> {
+        let mut scatter = vec![0.0; centres.count()];
+        let mut add = |row: usize, column: usize| {
+            let cluster = labels[row] as usize;
+            let gap = self.row(row)[column] - centres[cluster][column];
+            scatter[cluster] += self.weight(row) * (gap * gap);
+        };
+        let (rows, columns) = (0..self.count, 0..self.dim);
+        match order {
+            Order::RowByRow => rows.for_each(|row| columns.clone().for_each(|column| add(row, column))),
+            Order::ColumnByColumn => columns.for_each(|column| rows.clone().for_each(|row| add(row, column))),
+        }
+        Some(scatter)
+    }
+}

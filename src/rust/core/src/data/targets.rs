@@ -1,0 +1,44 @@
+//! Centres, laid out for measuring their distances from rows.
+
+use crate::kernel::row::Step;
+use crate::kernel::{Isa, Scores};
+use crate::{Centres, Result};
+
+/// All distances here are squared.
+pub trait Targets<R>: Sync + Sized {
+    fn new(isa: Isa, rows: &R, centres: &Centres) -> Result<Self>;
+
+    fn count(&self) -> usize;
+
+    /// What an unsquared distance is multiplied by to be in screen units.
+    fn unit(&self) -> f64;
+
+    /// Scores a batch of rows against every centre.
+    fn score(&self, rows: &R, batch: &[u32], scores: &mut Scores);
+
+    /// The distance that has the last word.
+    fn exact(&self, rows: &R, row: usize, centre: usize) -> f64;
+
+    #[inline(always)]
+    fn quick(&self, rows: &R, row: usize, centre: usize) -> f64 {
+        self.exact(rows, row, centre)
+    }
+
+    /// Two quick distances that differ by more than this share are in their exact order.
+    fn quick_error(&self) -> f64 {
+        0.0
+    }
+}
+
+/// Means that follow single rows from cluster to cluster.
+///
+/// Distances always see the centres as they are. Scores may see them as they were when anchored.
+pub trait MovingTargets<R>: Targets<R> + Send {
+    /// Moves a centre, and returns a bound on its unsquared distance from its anchor.
+    fn follow(&mut self, rows: &R, row: usize, centre: usize, step: Step) -> f64;
+
+    /// Anchors a centre where it is now.
+    fn anchor(&mut self, centre: usize);
+
+    fn into_centres(self) -> Result<Centres>;
+}

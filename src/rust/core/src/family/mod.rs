@@ -1,0 +1,26 @@
+//! A family is a distance together with its centre rule. All families share one iteration and one
+//! seeding.
+
+mod euclidean;
+
+pub use euclidean::Euclidean;
+
+use crate::data::{Rows, Targets};
+use crate::kernel::Isa;
+use crate::sums::Sums;
+use crate::{Centres, Result, Runtime};
+
+pub trait Family<R: Rows>: Sync {
+    /// Measures the square of the family's distance, or of one that ranks centres alike.
+    type Targets: Targets<R>;
+
+    /// Whether close calls are settled as `kmeans()` would, with means taken in row order.
+    const FOLLOWS_KMEANS: bool = false;
+
+    /// How much any row's unsquared distance can change when a centre moves. It is infinite where
+    /// the triangle inequality does not hold.
+    fn drift(isa: Isa, from: &[f64], to: &[f64]) -> f64;
+
+    /// The centre of each cluster, none of which is empty.
+    fn centres(rows: &R, labels: &[u32], sums: &Sums, runtime: &Runtime) -> Result<Centres>;
+}

@@ -1,0 +1,55 @@
+//! The course of a fit, iteration by iteration.
+
+use super::solution::Solution;
+use crate::algorithm::{Course, Refined};
+use crate::data::{Rows, Targets};
+use crate::{buffer, nearest, Centres, Result, Runtime};
+
+/// The state after one iteration.
+pub struct Snapshot {
+    pub centres: Centres,
+    /// Kept only on request.
+    pub labels: Option<Vec<u32>>,
+    /// Rows whose label differs from the snapshot before.
+    pub moved: usize,
+    pub total: f64,
+}
+
+pub struct Recorder<'a, R> {
+    rows: &'a R,
+    keeps_labels: bool,
+    latest: Vec<u32>,
+    pub snapshots: Vec<Snapshot>,
+}
+
+impl<'a, R: Rows> Recorder<'a, R> {
+    /// Records the seeds, each with the rows that are nearest to it.
+    pub fn new(rows: &'a R, seeds: &Centres, keeps_labels: bool, runtime: &Runtime) -> Result<Self> {
+        let labels = nearest::labels(rows, &R::Means::new(runtime.isa, rows, seeds)?, runtime)?;
+        let mut recorder = Self { rows, keeps_labels, latest: labels.clone(), snapshots: Vec::new() };
+        recorder.push(labels, Some(seeds.try_clone()?), seeds.count(), runtime)?;
+        Ok(recorder)
+    }
+
+    pub fn record(&mut self, labels: &[u32], runtime: &Runtime) -> Result<()> {
+        let clusters = self.snapshots[0].centres.count();
+        self.push(buffer::collect(labels.iter().copied())?, None, clusters, runtime)
+    }
+
+    /// Records the final labels, unless the last snapshot has them.
+    pub fn finish(mut self, labels: &[u32], runtime: &Runtime) -> Result<Vec<Snapshot>> {
+        if self.latest != labels {
+            self.record(labels, runtime)?;
+        }
+        Ok(self.snapshots)
+    }
+
+    fn push(&mut self, labels: Vec<u32>, centres: Option<Centres>, clusters: usize, runtime: &Runtime) -> Result<()> {
+        let refined = Refined { labels, centres, course: Course::AT_ONCE };
+        let Solution { labels, centres, total, .. } = Solution::new(self.rows, refined, clusters, runtime)?;
+        let moved = labels.iter().zip(&self.latest).filter(|(now, before)| now != before).count();
+        self.latest.copy_from_slice(&labels);
+        self.snapshots.push(Snapshot { centres, labels: self.keeps_labels.then_some(labels), moved, total });
+        Ok(())
+    }
+}

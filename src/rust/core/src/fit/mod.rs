@@ -1,0 +1,107 @@
+//! A whole k-means fit: runs the starts side by side, and keeps the best.
+
+mod history;
+mod solution;
+mod winner;
+
+use std::sync::Mutex;
+
+pub use history::Snapshot;
+pub use solution::{accurate_sum, scatter, Solution};
+
+use self::history::Recorder;
+use self::winner::Entrant;
+use crate::algorithm::{hartigan_wong, lloyd, macqueen, Course, Observer, Refined};
+use crate::data::{Order, Rows};
+use crate::family::Euclidean;
+use crate::init::Start;
+use crate::nearest::screening_nanos;
+use crate::{buffer, Centres, Result, Runtime};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Algorithm {
+    HartiganWong,
+    Lloyd,
+    MacQueen,
+}
+
+/// How to get from a start to a solution.
+#[derive(Debug, Clone, Copy)]
+pub struct Method {
+    pub algorithm: Algorithm,
+    /// The most iterations for each start.
+    pub limit: u32,
+}
+
+/// A fit to be made. The rows must have at least `clusters` distinct values.
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub method: Method,
+    pub clusters: usize,
+    pub starts: Vec<Start>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Fit {
+    pub solution: Solution,
+    /// Each start's sum of squares.
+    pub start_totals: Vec<f64>,
+    pub winner: usize,
+}
+
+impl Method {
+    pub fn refine<R: Rows>(self, rows: &R, start: &Centres, observer: Observer, runtime: &Runtime) -> Result<Refined> {
+        if start.count() == 1 {
+            let labels = buffer::zeroed(rows.count())?;
+            observer(&labels)?;
+            return Ok(Refined { labels, centres: None, course: Course::AT_ONCE });
+        }
+        match self.algorithm {
+            Algorithm::HartiganWong => hartigan_wong::run(rows, start, self.limit, observer, runtime),
+            Algorithm::Lloyd => lloyd::run::<R, Euclidean>(rows, start, self.limit, observer, runtime),
+            Algorithm::MacQueen => macqueen::run(rows, start, self.limit, observer, runtime),
+        }
+    }
+
+    /// How `kmeans()` adds up this algorithm's sums of squares.
+    fn order(self) -> Order {
+        match self.algorithm {
+            Algorithm::HartiganWong => Order::ColumnByColumn,
+            Algorithm::Lloyd | Algorithm::MacQueen => Order::RowByRow,
+        }
+    }
+}
+
+impl Plan {
+    /// A rough time for the whole plan.
+    pub fn nanos(&self, rows: &impl Rows) -> usize {
+        self.starts.len().saturating_mul(10 * rows.count() * screening_nanos(rows, self.clusters))
+    }
+
+    /// Advances the progress bar by a step for each start.
+    pub fn run<R: Rows>(&self, rows: &R, runtime: &Runtime) -> Result<Fit> {
+        let leader = Mutex::new(None);
+        let start_totals = runtime.map(self.starts.iter().enumerate(), self.nanos(rows), |(index, start)| {
+            let seeds = start.centres::<R, Euclidean>(rows, self.clusters, runtime)?;
+            let refined = self.method.refine(rows, &seeds, &mut |_| Ok(()), runtime)?;
+            let running = refined.centres.is_some();
+            let solution = Solution::new(rows, refined, self.clusters, runtime)?;
+            let total = solution.total;
+            let mut leader = leader.lock().expect("no start panicked");
+            Entrant::new(index, solution, running).challenge(&mut leader, rows, self.method.order())?;
+            runtime.advance(1);
+            Ok(total)
+        })?;
+        let leader = leader.into_inner().expect("no start panicked");
+        let Entrant { start: winner, solution, .. } = leader.expect("a plan has a start");
+        Ok(Fit { solution, start_totals, winner })
+    }
+
+    /// Runs the winning start again under a recorder, so that the other starts pay nothing for it.
+    pub fn replay<R: Rows>(&self, rows: &R, fit: &Fit, keeps_labels: bool, runtime: &Runtime) -> Result<Vec<Snapshot>> {
+        let seeds = self.starts[fit.winner].centres::<R, Euclidean>(rows, self.clusters, runtime)?;
+        let mut recorder = Recorder::new(rows, &seeds, keeps_labels, runtime)?;
+        self.method.refine(rows, &seeds, &mut |labels| recorder.record(labels, runtime), runtime)?;
+        recorder.finish(&fit.solution.labels, runtime)
+    }
+}

@@ -1,0 +1,79 @@
+//! A clustering with its centres and sums of squares.
+
+use crate::algorithm::{Course, Refined};
+use crate::data::{Rows, Targets};
+use crate::sums::{Account, Sums};
+use crate::{Centres, Result, Runtime};
+
+/// Sums of squares are added in chunks of about this many values, whatever the threads.
+const CHUNK_VALUES: usize = 1 << 17;
+
+#[derive(Debug, Clone)]
+pub struct Solution {
+    pub labels: Vec<u32>,
+    pub centres: Centres,
+    pub accounts: Vec<Account>,
+    pub within: Vec<f64>,
+    /// The sum of `within`, which does not depend on how the clusters are numbered.
+    pub total: f64,
+    pub course: Course,
+}
+
+impl Solution {
+    pub fn new<R: Rows>(rows: &R, refined: Refined, clusters: usize, runtime: &Runtime) -> Result<Self> {
+        let Refined { labels, centres, course } = refined;
+        let sums = Sums::of(rows, &labels, clusters, runtime)?;
+        let centres = centres.map_or_else(|| sums.means(), Ok)?;
+        let within = scatter(rows, &centres, |row| labels[row] as usize, runtime)?;
+        Ok(Self { labels, centres, accounts: sums.accounts, total: accurate_sum(&within), within, course })
+    }
+
+    /// The sum of squares about the overall mean.
+    pub fn total_scatter<R: Rows>(&self, rows: &R, runtime: &Runtime) -> Result<f64> {
+        if self.within.len() == 1 {
+            return Ok(self.total);
+        }
+        Ok(scatter(rows, &self.overall_mean()?, |_| 0, runtime)?[0].max(self.total))
+    }
+
+    pub fn overall_mean(&self) -> Result<Centres> {
+        let mass: f64 = self.accounts.iter().map(|account| account.mass).sum();
+        let mut mean = Centres::zeros(1, self.centres.dim())?;
+        for (centre, account) in self.centres.iter().zip(&self.accounts) {
+            mean[0].iter_mut().zip(centre).for_each(|(mean, x)| *mean += x * (account.mass / mass));
+        }
+        Ok(mean)
+    }
+}
+
+/// Each centre's sum of weighted squared distances from the rows that `label` gives it.
+pub fn scatter<R: Rows>(
+    rows: &R,
+    centres: &Centres,
+    label: impl Fn(usize) -> usize + Sync,
+    runtime: &Runtime,
+) -> Result<Vec<f64>> {
+    let means = R::Means::new(runtime.isa, rows, centres)?;
+    let chunk = (CHUNK_VALUES / rows.width()).max(16 * centres.count());
+    let nanos = rows.count() * (2 + rows.width() / 3);
+    let parts = runtime.map((0..rows.count()).step_by(chunk), nanos, |first| {
+        let mut sums = vec![0.0; centres.count()];
+        for row in first..rows.count().min(first + chunk) {
+            sums[label(row)] += rows.weight(row) * means.quick(rows, row, label(row));
+        }
+        Ok(sums)
+    })?;
+    Ok((0..centres.count()).map(|cluster| parts.iter().map(|part| part[cluster]).sum()).collect())
+}
+
+/// Adds with twice the digits and rounds once, so that the order does not matter in practice. R's
+/// `sum()` has the same effect from long doubles.
+pub fn accurate_sum(values: &[f64]) -> f64 {
+    let (mut sum, mut lost) = (0.0_f64, 0.0);
+    for &value in values {
+        let next = sum + value;
+        lost += (sum.max(value) - next) + sum.min(value);
+        sum = next;
+    }
+    sum + lost
+}

@@ -1,0 +1,107 @@
+//! Ways to choose starting centres.
+
+pub mod partition;
+pub mod plus_plus;
+pub mod random;
+
+use rand::SeedableRng;
+use rand_pcg::Pcg64Mcg;
+
+use crate::data::{distinct, Rows};
+use crate::family::Family;
+use crate::{buffer, Centres, Result, Runtime};
+
+pub type Generator = Pcg64Mcg;
+
+/// One of many independent generators that belong to a seed.
+pub fn generator(seed: u64, stream: u64) -> Generator {
+    Generator::seed_from_u64(seed ^ stream.wrapping_mul(0x9e37_79b9_7f4a_7c15))
+}
+
+/// The recipe for one start. It gives the same centres whenever, and on whichever thread, it runs.
+#[derive(Debug, Clone)]
+pub enum Start {
+    Given(Centres),
+    Rows(Vec<u32>),
+    PlusPlus { generator: Generator, candidates: usize },
+    Partition { generator: Generator },
+}
+
+impl Start {
+    pub fn centres<R: Rows, F: Family<R>>(&self, rows: &R, clusters: usize, runtime: &Runtime) -> Result<Centres> {
+        match self.clone() {
+            Self::Given(centres) => Ok(centres),
+            Self::Rows(chosen) => Centres::at_rows(rows, &chosen),
+            Self::PlusPlus { mut generator, candidates } => {
+                let chosen = plus_plus::choose::<R, F>(rows, clusters, candidates, &mut generator, runtime)?;
+                Centres::at_rows(rows, &chosen)
+            }
+            Self::Partition { mut generator } => partition::centres::<R, F>(rows, clusters, &mut generator, runtime),
+        }
+    }
+}
+
+/// How starts are to be made.
+#[derive(Debug, Clone, Copy)]
+pub enum Seeding {
+    Random,
+    PlusPlus {
+        /// `None` for the greedy default.
+        candidates: Option<usize>,
+    },
+    Partition,
+}
+
+/// The caller's source of randomness.
+pub trait Dice {
+    /// `times` samples of `size` different numbers below `population`, one after another.
+    fn sample(&mut self, population: usize, size: usize, times: usize) -> Result<Vec<u32>>;
+
+    fn seed(&mut self) -> Result<u64> {
+        let halves = self.sample(i32::MAX as usize, 1, 2)?;
+        Ok(u64::from(halves[0]) << 32 | u64::from(halves[1]))
+    }
+}
+
+impl Dice for Generator {
+    fn sample(&mut self, population: usize, size: usize, times: usize) -> Result<Vec<u32>> {
+        Ok((0..times).flat_map(|_| random::sample(self, population, size)).collect())
+    }
+}
+
+/// Makes starts for one set of rows, for any number of clusters.
+pub struct Seeder<'a, R> {
+    rows: &'a R,
+    seeding: Seeding,
+    /// Found on first need.
+    distinct: Option<Vec<u32>>,
+}
+
+impl<'a, R: Rows> Seeder<'a, R> {
+    pub fn new(rows: &'a R, seeding: Seeding) -> Self {
+        Self { rows, seeding, distinct: None }
+    }
+
+    /// Fails if there are fewer distinct rows than clusters.
+    pub fn starts(
+        &mut self,
+        clusters: usize,
+        count: usize,
+        dice: &mut dyn Dice,
+        runtime: &Runtime,
+    ) -> Result<Vec<Start>> {
+        distinct::require(self.rows, clusters)?;
+        let mut from_streams = |start: &dyn Fn(Generator) -> Start| {
+            let seed = dice.seed()?;
+            buffer::collect((0..count).map(|stream| start(generator(seed, stream as u64))))
+        };
+        match self.seeding {
+            Seeding::PlusPlus { candidates } => {
+                let candidates = candidates.unwrap_or(plus_plus::greedy_candidates(clusters));
+                from_streams(&|generator| Start::PlusPlus { generator, candidates })
+            }
+            Seeding::Partition => from_streams(&|generator| Start::Partition { generator }),
+            Seeding::Random => random::starts(self.rows, &mut self.distinct, clusters, count, dice, runtime),
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! The centres of a random partition.
+
+use rand::Rng;
+
+use super::{random, Generator};
+use crate::data::Rows;
+use crate::family::Family;
+use crate::sums::Sums;
+use crate::{buffer, Centres, Result, Runtime};
+
+pub(super) fn centres<R: Rows, F: Family<R>>(
+    rows: &R,
+    clusters: usize,
+    generator: &mut Generator,
+    runtime: &Runtime,
+) -> Result<Centres> {
+    let mut labels = buffer::collect((0..rows.count()).map(|_| generator.random_range(0..clusters as u32)))?;
+    // One row for each cluster, so that none is empty.
+    for (cluster, row) in random::sample(generator, rows.count(), clusters).into_iter().enumerate() {
+        labels[row as usize] = cluster as u32;
+    }
+    F::centres(rows, &labels, &Sums::of(rows, &labels, clusters, runtime)?, runtime)
+}

@@ -1,0 +1,178 @@
+//! `f64` arithmetic on single rows. Nothing here is fused or reordered by instruction set, so
+//! every result is the same on every machine.
+
+use super::isa::{Isa, Kernel};
+use super::lanes::{load, store, Lanes};
+
+/// Sums run in this many lanes, whatever the vector width. Shorter rows are summed in order.
+const LANES: usize = 8;
+
+/// The squared distance as `kmeans()` computes it: in column order. It decides every close call.
+#[inline(always)]
+pub fn exact_distance(a: &[f64], b: &[f64]) -> f64 {
+    match (a, b) {
+        (&[a0, a1], &[b0, b1]) => (a0 - b0) * (a0 - b0) + (a1 - b1) * (a1 - b1),
+        _ => a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + (a - b) * (a - b)),
+    }
+}
+
+/// The squared distance, within [`quick_error`] of the exact one.
+#[inline(always)]
+pub fn quick_distance(isa: Isa, a: &[f64], b: &[f64]) -> f64 {
+    if a.len() < LANES {
+        exact_distance(a, b)
+    } else {
+        isa.run(Distance(a, b))
+    }
+}
+
+/// Two quick distances that differ by more than this share are in their exact order.
+pub fn quick_error(dim: usize) -> f64 {
+    if dim < LANES {
+        0.0
+    } else {
+        4.0 * dim as f64 * f64::EPSILON
+    }
+}
+
+/// Adds `factor * row` to `sum`, and returns the sum of the row's magnitudes.
+#[inline(always)]
+pub fn accumulate(isa: Isa, sum: &mut [f64], factor: f64, row: &[f64]) -> f64 {
+    let kernel = Accumulate { sum, factor, row };
+    if row.len() < LANES {
+        kernel.finish(0, 0.0)
+    } else {
+        isa.run(kernel)
+    }
+}
+
+/// How a mean follows a row that joins or leaves. The forms differ only in their rounding.
+#[derive(Debug, Clone, Copy)]
+pub enum Form {
+    /// `(mean * mass + weight * row) / (mass + weight)`, as in Hartigan-Wong.
+    Total,
+    /// `mean + (row - mean) * weight / (mass + weight)`, as in MacQueen.
+    Increment,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Step {
+    pub form: Form,
+    pub mass: f64,
+    /// Negative for a row that leaves.
+    pub weight: f64,
+}
+
+/// Updates `mean`, and returns its new squared distance from `anchor`.
+#[inline(always)]
+pub fn follow(isa: Isa, mean: &mut [f64], row: &[f64], step: Step, anchor: &[f64]) -> f64 {
+    let kernel = Follow { mean, row, step };
+    if row.len() < LANES {
+        kernel.update();
+    } else {
+        isa.run(kernel);
+    }
+    quick_distance(isa, mean, anchor)
+}
+
+/// `LANES` running sums, in as many vectors as that takes.
+struct Sums<S: Lanes>([S::f64s; LANES / 2]);
+
+impl<S: Lanes> Sums<S> {
+    const VECTORS: usize = LANES / S::F64_LANES;
+
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self([simd.splat_f64s(0.0); LANES / 2])
+    }
+
+    #[inline(always)]
+    fn total(&self) -> f64 {
+        let lanes: [f64; LANES] = load(bytemuck::cast_slice::<_, f64>(&self.0));
+        let half = [lanes[0] + lanes[4], lanes[1] + lanes[5], lanes[2] + lanes[6], lanes[3] + lanes[7]];
+        (half[0] + half[2]) + (half[1] + half[3])
+    }
+}
+
+struct Distance<'a>(&'a [f64], &'a [f64]);
+
+impl Kernel for Distance<'_> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) -> f64 {
+        let (a, b) = (self.0.chunks_exact(LANES), self.1[..self.0.len()].chunks_exact(LANES));
+        let tail = exact_distance(a.remainder(), b.remainder());
+        let mut sums = Sums::new(simd);
+        for (a, b) in a.zip(b) {
+            for v in 0..Sums::<S>::VECTORS {
+                let gap = simd.sub_f64s(load(&a[v * S::F64_LANES..]), load(&b[v * S::F64_LANES..]));
+                sums.0[v] = simd.add_f64s(sums.0[v], simd.mul_f64s(gap, gap));
+            }
+        }
+        sums.total() + tail
+    }
+}
+
+struct Accumulate<'a> {
+    sum: &'a mut [f64],
+    factor: f64,
+    row: &'a [f64],
+}
+
+impl Accumulate<'_> {
+    #[inline(always)]
+    fn finish(self, from: usize, mut magnitude: f64) -> f64 {
+        for (sum, x) in self.sum[from..].iter_mut().zip(&self.row[from..]) {
+            *sum += self.factor * x;
+            magnitude += x.abs();
+        }
+        magnitude
+    }
+}
+
+impl Kernel for Accumulate<'_> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) -> f64 {
+        let factor = simd.splat_f64s(self.factor);
+        let mut magnitudes = Sums::new(simd);
+        for (sum, row) in self.sum.chunks_exact_mut(LANES).zip(self.row.chunks_exact(LANES)) {
+            for v in 0..Sums::<S>::VECTORS {
+                let (sum, x) = (&mut sum[v * S::F64_LANES..], load(&row[v * S::F64_LANES..]));
+                store(sum, simd.add_f64s(load(sum), simd.mul_f64s(factor, x)));
+                magnitudes.0[v] = simd.add_f64s(magnitudes.0[v], simd.abs_f64s(x));
+            }
+        }
+        let whole = self.row.len() / LANES * LANES;
+        self.finish(whole, magnitudes.total())
+    }
+}
+
+struct Follow<'a> {
+    mean: &'a mut [f64],
+    row: &'a [f64],
+    step: Step,
+}
+
+impl Follow<'_> {
+    #[inline(always)]
+    fn update(self) {
+        let Step { form, mass, weight } = self.step;
+        let pairs = self.mean.iter_mut().zip(self.row);
+        match form {
+            Form::Total => pairs.for_each(|(c, x)| *c = (*c * mass + weight * x) / (mass + weight)),
+            Form::Increment => pairs.for_each(|(c, x)| *c += (x - *c) * weight / (mass + weight)),
+        }
+    }
+}
+
+impl Kernel for Follow<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, _: S) {
+        self.update();
+    }
+}

@@ -1,0 +1,109 @@
+//! Passes over long vectors.
+
+use super::isa::{Isa, Kernel};
+use super::lanes::{load, Lanes};
+
+/// Replaces `found` with the positions whose value is not above `limit`.
+pub fn not_above(isa: Isa, values: &[f32], limit: f32, found: &mut Vec<u32>) {
+    found.clear();
+    found.reserve(values.len());
+    isa.run(NotAbove { values, limit, found });
+}
+
+struct NotAbove<'a> {
+    values: &'a [f32],
+    limit: f32,
+    found: &'a mut Vec<u32>,
+}
+
+impl Kernel for NotAbove<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) {
+        let Self { values, limit, found } = self;
+        let words = values.chunks_exact(64);
+        let tail = values.len() - words.remainder().len();
+        for (word, values) in words.enumerate() {
+            let mut bits = 0;
+            for lane in (0..64).step_by(S::F32_LANES) {
+                bits |= u64::from(simd.not_above(load(&values[lane..]), simd.splat_f32s(limit))) << lane;
+            }
+            found.extend(set_bits(bits).map(|bit| (64 * word + bit) as u32));
+        }
+        let above = |&at: &u32| values[at as usize] > limit;
+        found.extend((tail as u32..values.len() as u32).filter(|at| !above(at)));
+    }
+}
+
+/// The positions of the ones, from the lowest.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl ExactSizeIterator<Item = usize> {
+    (0..bits.count_ones()).map(move |_| {
+        let position = bits.trailing_zeros() as usize;
+        bits &= bits.wrapping_sub(1);
+        position
+    })
+}
+
+/// The least and the greatest of some values.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Extent {
+    pub min: f64,
+    pub max: f64,
+}
+
+impl Extent {
+    pub const EMPTY: Self = Self { min: f64::INFINITY, max: f64::NEG_INFINITY };
+
+    pub fn at(value: f64) -> Self {
+        Self { min: value, max: value }
+    }
+
+    /// `None` if a value is not finite.
+    pub fn of(isa: Isa, values: &[f64]) -> Option<Self> {
+        isa.run(Measure(values))
+    }
+
+    pub fn include(&mut self, other: Self) {
+        *self = Self { min: self.min.min(other.min), max: self.max.max(other.max) };
+    }
+
+    /// Half the range, which cannot overflow.
+    pub fn radius(self) -> f64 {
+        let range = self.max - self.min;
+        if range.is_finite() {
+            (range / 2.0).max(range.min(f64::MIN_POSITIVE))
+        } else {
+            self.max / 2.0 - self.min / 2.0
+        }
+    }
+}
+
+struct Measure<'a>(&'a [f64]);
+
+impl Kernel for Measure<'_> {
+    type Output = Option<Extent>;
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) -> Option<Extent> {
+        let vectors = self.0.chunks_exact(S::F64_LANES);
+        let tail = vectors.remainder();
+        let (mut min, mut max) = (simd.splat_f64s(f64::INFINITY), simd.splat_f64s(f64::NEG_INFINITY));
+        // Zero times a value is NaN just where the value is not finite.
+        let zero = simd.splat_f64s(0.0);
+        let mut zeros = zero;
+        for values in vectors {
+            let x = load(values);
+            (min, max) = (simd.min_f64s(min, x), simd.max_f64s(max, x));
+            zeros = simd.add_f64s(zeros, simd.mul_f64s(x, zero));
+        }
+        let mut extent = Extent { min: simd.reduce_min_f64s(min), max: simd.reduce_max_f64s(max) };
+        let mut finite = simd.reduce_sum_f64s(zeros) == 0.0;
+        for &x in tail {
+            extent.include(Extent::at(x));
+            finite &= x.is_finite();
+        }
+        finite.then_some(extent)
+    }
+}

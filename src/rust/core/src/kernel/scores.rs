@@ -1,0 +1,117 @@
+//! Approximate squared distances from a batch of rows to every centre.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::isa::{Isa, Kernel};
+use super::lanes::{load, Lanes};
+use crate::{buffer, Result};
+
+/// Rows that are scored together, one a lane.
+pub const BATCH: usize = 64;
+
+/// Beyond this, sums of squares may overflow `f32`, and the screen claims nothing.
+pub(super) const LARGEST_TRUSTED: f32 = 1e30;
+
+/// Covers all that can be lost to underflow.
+pub(super) const UNDERFLOW: f32 = 1e-30;
+
+/// Covers the roundings that follow the screen: square roots, differences and factors.
+const HEADROOM: f32 = 1.0 / (1 << 18) as f32;
+
+/// One value for each row of a batch.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(super) struct Line(pub [f32; BATCH]);
+
+// SAFETY: a `Line` is 256 bytes of `f32`, with no padding.
+unsafe impl Zeroable for Line {}
+// SAFETY: as above.
+unsafe impl Pod for Line {}
+
+/// With score s, the true squared distance lies within `s * (1 ± relative) ± absolute`.
+pub struct Scores {
+    /// A line for each centre.
+    pub(super) lines: Vec<Line>,
+    pub(super) absolute: Line,
+    pub(super) relative: f32,
+    pub(super) rows: usize,
+    /// Working space of the screen.
+    pub(super) panel: Vec<Line>,
+}
+
+impl Scores {
+    pub fn new(centres: usize) -> Result<Self> {
+        let lines = buffer::zeroed(centres)?;
+        Ok(Self { lines, absolute: Line::zeroed(), relative: 0.0, rows: 0, panel: Vec::new() })
+    }
+
+    /// The low bits of a score, which ranking overwrites with the centre's index.
+    pub(super) fn index_mask(&self) -> u32 {
+        (self.lines.len().next_power_of_two() - 1) as u32
+    }
+
+    /// Starts a batch whose scores will have the given relative rounding error. Returns whether
+    /// such scores say anything.
+    pub(super) fn begin(&mut self, rows: usize, rounding: f32) -> bool {
+        let indexing = (self.index_mask() + 1) as f32 * f32::EPSILON;
+        self.rows = rows;
+        self.relative = 2.0 * (rounding + indexing) + HEADROOM;
+        self.relative < 0.5
+    }
+
+    /// Takes the scores from `f64` squared distances, which `measure` writes for a given lane. It
+    /// returns a bound on their absolute error.
+    pub fn fill(&mut self, rows: usize, unit: f64, mut measure: impl FnMut(usize, &mut [f64]) -> f64) {
+        let usable = self.begin(rows, f32::EPSILON);
+        let mut distances = vec![0.0; self.lines.len()];
+        for lane in 0..rows {
+            let error = (2.0 * measure(lane, &mut distances) * unit * unit) as f32;
+            let mut trusted = usable;
+            for (line, distance) in self.lines.iter_mut().zip(&distances) {
+                line.0[lane] = (distance * unit * unit) as f32;
+                trusted &= line.0[lane] < LARGEST_TRUSTED;
+            }
+            self.absolute.0[lane] = if trusted { error + UNDERFLOW } else { f32::INFINITY };
+        }
+    }
+
+    /// Whether `factor` times the squared distance is certainly above `limit` squared.
+    #[inline]
+    pub fn rules_out(&self, lane: usize, centre: usize, factor: f32, limit: f32) -> bool {
+        let score = self.lines[centre].0[lane] * factor;
+        score * (1.0 - self.relative) - self.absolute.0[lane] > limit * limit
+    }
+
+    /// The centres that may be within `limit` of a row, in ascending order.
+    pub fn contenders(&self, lane: usize, limit: f32) -> impl Iterator<Item = u32> + Clone + '_ {
+        (0..self.lines.len() as u32).filter(move |&j| !self.rules_out(lane, j as usize, 1.0, limit))
+    }
+
+    /// A bit for each row whose squared distance to `centre` may be at most its entry in `limits`.
+    pub fn within(&self, isa: Isa, centre: usize, limits: &[f32; BATCH]) -> u64 {
+        isa.run(Within { scores: self, centre, limits }) & (u64::MAX >> (BATCH - self.rows))
+    }
+}
+
+struct Within<'a> {
+    scores: &'a Scores,
+    centre: usize,
+    limits: &'a [f32; BATCH],
+}
+
+impl Kernel for Within<'_> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) -> u64 {
+        let Self { scores, centre, limits } = self;
+        let shrink = simd.splat_f32s(1.0 - scores.relative);
+        let mut bits = 0;
+        for lane in (0..BATCH).step_by(S::F32_LANES) {
+            let score = simd.mul_f32s(load(&scores.lines[centre].0[lane..]), shrink);
+            let at_least = simd.sub_f32s(score, load(&scores.absolute.0[lane..]));
+            bits |= u64::from(simd.not_above(at_least, load(&limits[lane..]))) << lane;
+        }
+        bits
+    }
+}

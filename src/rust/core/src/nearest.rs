@@ -1,0 +1,170 @@
+//! Exact nearest centres, by way of the screen.
+
+use std::array;
+use std::ops::Range;
+
+use crate::data::{Rows, Targets};
+use crate::kernel::{Isa, Ranking, Scores, BATCH};
+use crate::{buffer, Result, Runtime};
+
+/// A row's two nearest centres and its squared distances from them. A tie goes to the lower index.
+#[derive(Debug, Clone, Copy)]
+pub struct Podium {
+    pub nearest: u32,
+    pub runner_up: u32,
+    pub to_nearest: f64,
+    pub to_runner_up: f64,
+}
+
+impl Podium {
+    /// `candidates` must ascend. The order is exact, though the distances may be quick ones.
+    #[inline(always)]
+    pub fn among<R, T: Targets<R>>(
+        rows: &R,
+        targets: &T,
+        row: usize,
+        candidates: impl Iterator<Item = u32> + Clone,
+    ) -> Self {
+        let (podium, to_third) = Self::by(candidates.clone(), |centre| targets.quick(rows, row, centre));
+        let widen = 1.0 + targets.quick_error();
+        if podium.to_nearest * widen > podium.to_runner_up || podium.to_runner_up * widen > to_third {
+            return Self::by(candidates, |centre| targets.exact(rows, row, centre)).0;
+        }
+        podium
+    }
+
+    #[inline(always)]
+    fn by(candidates: impl Iterator<Item = u32>, distance: impl Fn(usize) -> f64) -> (Self, f64) {
+        let mut ranked = [(f64::INFINITY, 0); 2];
+        let mut to_third = f64::INFINITY;
+        for (position, centre) in candidates.enumerate() {
+            let entry = (distance(centre as usize), centre);
+            to_third = to_third.min(entry.0.max(ranked[1].0));
+            if position == 0 || entry.0 < ranked[0].0 {
+                ranked = [entry, ranked[0]];
+            } else if position == 1 || entry.0 < ranked[1].0 {
+                ranked[1] = entry;
+            }
+        }
+        let [(to_nearest, nearest), (to_runner_up, runner_up)] = ranked;
+        (Self { nearest, runner_up, to_nearest, to_runner_up }, to_third)
+    }
+}
+
+/// One thread's working space for screening batches.
+pub struct Finder {
+    isa: Isa,
+    pub scores: Scores,
+    pub ranking: Ranking,
+}
+
+impl Finder {
+    pub fn new(isa: Isa, centres: usize) -> Result<Self> {
+        Ok(Self { isa, scores: Scores::new(centres)?, ranking: Ranking::default() })
+    }
+
+    pub fn screen<R>(&mut self, rows: &R, targets: &impl Targets<R>, batch: &[u32]) {
+        targets.score(rows, batch, &mut self.scores);
+        self.ranking.rank(self.isa, &self.scores);
+    }
+
+    /// Screens a run of rows, and calls `visit` with each row and its lane.
+    #[inline(always)]
+    pub fn for_each<R>(
+        &mut self,
+        rows: &R,
+        targets: &impl Targets<R>,
+        range: Range<usize>,
+        mut visit: impl FnMut(&Self, usize, usize),
+    ) {
+        for first in range.clone().step_by(BATCH) {
+            let size = BATCH.min(range.end - first);
+            self.screen(rows, targets, &consecutive(first)[..size]);
+            (0..size).for_each(|lane| visit(self, first + lane, lane));
+        }
+    }
+
+    /// The nearest centre, if the screen leaves no doubt.
+    #[inline(always)]
+    pub fn certain(&self, lane: usize) -> Option<u32> {
+        let ranking = &self.ranking;
+        (ranking.nearest_at_most[lane] < ranking.runner_up_at_least[lane]).then_some(ranking.nearest[lane])
+    }
+
+    #[inline(always)]
+    pub fn nearest<R>(&self, rows: &R, targets: &impl Targets<R>, row: usize, lane: usize) -> u32 {
+        let limit = self.ranking.nearest_at_most[lane];
+        self.certain(lane).unwrap_or_else(|| self.settle(rows, targets, row, lane, limit).nearest)
+    }
+
+    #[inline(always)]
+    pub fn two_nearest<R>(&self, rows: &R, targets: &impl Targets<R>, row: usize, lane: usize) -> [u32; 2] {
+        let limit = self.ranking.runner_up_at_most[lane];
+        match self.certain(lane) {
+            Some(nearest) if limit < self.ranking.rest_at_least[lane] => [nearest, self.ranking.runner_up[lane]],
+            _ => {
+                let podium = self.settle(rows, targets, row, lane, limit);
+                [podium.nearest, podium.runner_up]
+            }
+        }
+    }
+
+    /// Ranks the centres that may be within `limit`.
+    #[inline(never)]
+    pub fn settle<R>(&self, rows: &R, targets: &impl Targets<R>, row: usize, lane: usize, limit: f32) -> Podium {
+        let (a, b) = (self.ranking.nearest[lane], self.ranking.runner_up[lane]);
+        if limit < self.ranking.rest_at_least[lane] {
+            Podium::among(rows, targets, row, [a.min(b), a.max(b)].into_iter())
+        } else {
+            Podium::among(rows, targets, row, self.scores.contenders(lane, limit))
+        }
+    }
+}
+
+/// A batch of rows that starts at `first`.
+#[inline(always)]
+pub fn consecutive(first: usize) -> [u32; BATCH] {
+    array::from_fn(|lane| (first + lane) as u32)
+}
+
+/// Roughly how many nanoseconds it takes to screen one row.
+pub fn screening_nanos(rows: &impl Rows, centres: usize) -> usize {
+    3 + rows.width() / 4 + centres * (rows.width() + 6) / 100
+}
+
+/// How many rows to give a task: enough to repay it, and few enough to share and to interrupt.
+pub fn task_rows(count: usize, nanos_per_row: usize) -> usize {
+    let rows = count.div_ceil(16).max(20_000 / nanos_per_row).min(4_000_000 / nanos_per_row);
+    rows.clamp(1, 1 << 14).next_multiple_of(BATCH)
+}
+
+/// What `pick` makes of each row, given a finder that has screened it, the row and its lane.
+pub fn map_rows<R: Rows, U: bytemuck::Zeroable + Send>(
+    rows: &R,
+    targets: &impl Targets<R>,
+    runtime: &Runtime,
+    pick: impl Fn(&Finder, usize, usize) -> U + Sync,
+) -> Result<Vec<U>> {
+    let mut picks = buffer::zeroed(rows.count())?;
+    let nanos = screening_nanos(rows, targets.count());
+    let height = task_rows(rows.count(), nanos);
+    let finder = || Finder::new(runtime.isa, targets.count());
+    runtime.map_with(picks.chunks_mut(height).enumerate(), nanos * rows.count(), finder, |finder, (task, picks)| {
+        let first = task * height;
+        finder.for_each(rows, targets, first..first + picks.len(), |finder, row, lane| {
+            picks[row - first] = pick(finder, row, lane);
+        });
+        Ok(())
+    })?;
+    Ok(picks)
+}
+
+/// Each row's nearest centre.
+pub fn labels<R: Rows>(rows: &R, targets: &impl Targets<R>, runtime: &Runtime) -> Result<Vec<u32>> {
+    map_rows(rows, targets, runtime, |finder, row, lane| finder.nearest(rows, targets, row, lane))
+}
+
+/// Each row's nearest centre and runner-up.
+pub fn pairs<R: Rows>(rows: &R, targets: &impl Targets<R>, runtime: &Runtime) -> Result<Vec<[u32; 2]>> {
+    map_rows(rows, targets, runtime, |finder, row, lane| finder.two_nearest(rows, targets, row, lane))
+}

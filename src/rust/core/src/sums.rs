@@ -1,0 +1,196 @@
+//! The sum of each cluster's rows, from which its mean follows.
+
+use std::ops::Range;
+
+use crate::data::Rows;
+use crate::{Centres, Result, Runtime};
+
+/// Rows are summed in chunks of at least this many. The cut depends on the data alone, so results
+/// do not depend on threads.
+const CHUNK: usize = 1 << 15;
+
+/// How many rows ahead to prefetch.
+const AHEAD: usize = 8;
+
+/// A row's change of cluster.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Move {
+    pub row: u32,
+    pub from: u32,
+    pub to: u32,
+}
+
+/// What a cluster holds, and what has passed through its sum.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Account {
+    pub size: i64,
+    pub mass: f64,
+    additions: u64,
+    /// The weights, and the weighted magnitudes, of all rows ever added or taken away.
+    gross_mass: f64,
+    gross_magnitude: f64,
+}
+
+impl Account {
+    pub fn new(size: i64, mass: f64) -> Self {
+        Self { size, mass, ..Self::default() }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Sums {
+    pub totals: Centres,
+    pub accounts: Vec<Account>,
+    /// Whether each total was added up from nothing in row order, as `kmeans()` does it.
+    in_row_order: bool,
+}
+
+impl Sums {
+    pub fn empty(clusters: usize, dim: usize) -> Result<Self> {
+        let accounts = vec![Account::default(); clusters];
+        Ok(Self { totals: Centres::zeros(clusters, dim)?, accounts, in_row_order: true })
+    }
+
+    /// Sums with the very rounding of `kmeans()`.
+    pub fn in_row_order(rows: &impl Rows, labels: &[u32], clusters: usize, runtime: &Runtime) -> Result<Self> {
+        Self::of_range(rows, labels, 0..labels.len(), clusters, runtime)
+    }
+
+    /// Sums that threads can share out by rows.
+    pub fn of(rows: &impl Rows, labels: &[u32], clusters: usize, runtime: &Runtime) -> Result<Self> {
+        // The partial sums stay far smaller than the rows that they cover.
+        let chunk = CHUNK.max(64 * clusters * rows.dim() / rows.width());
+        let nanos = labels.len() * (2 + rows.width() / 2);
+        let parts = runtime.map((0..labels.len()).step_by(chunk), nanos, |first| {
+            Self::of_range(rows, labels, first..labels.len().min(first + chunk), clusters, runtime)
+        })?;
+        let merged = parts.into_iter().reduce(|mut sums, part| {
+            sums.merge(&part);
+            sums
+        });
+        merged.map_or_else(|| Self::empty(clusters, rows.dim()), Ok)
+    }
+
+    fn of_range(
+        rows: &impl Rows,
+        labels: &[u32],
+        range: Range<usize>,
+        clusters: usize,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let mut sums = Self::empty(clusters, rows.dim())?;
+        sums.share_out(rows, range.len(), runtime, |mut part| {
+            for first in range.clone().step_by(CHUNK) {
+                runtime.check()?;
+                (first..range.end.min(first + CHUNK)).for_each(|row| part.add(row, labels[row], 1));
+            }
+            Ok(())
+        })?;
+        Ok(sums)
+    }
+
+    /// Carries out moves, in order.
+    pub fn apply(&mut self, rows: &impl Rows, moves: &[Move], runtime: &Runtime) -> Result<()> {
+        self.in_row_order &= moves.is_empty();
+        self.share_out(rows, 2 * moves.len(), runtime, |mut part| {
+            for (position, &Move { row, from, to }) in moves.iter().enumerate() {
+                moves.get(position + AHEAD).inspect(|later| rows.prefetch(later.row as usize));
+                part.add(row as usize, from, -1);
+                part.add(row as usize, to, 1);
+            }
+            Ok(())
+        })
+    }
+
+    /// Gives each thread some of the clusters, which keeps every sum in order. All threads then
+    /// read all labels, so this only pays for wide rows.
+    fn share_out<R: Rows>(
+        &mut self,
+        rows: &R,
+        additions: usize,
+        runtime: &Runtime,
+        work: impl Fn(Part<R>) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let nanos = additions * rows.width() / 2;
+        let shared = rows.width() >= 24 && nanos > 100_000;
+        let each = self.accounts.len().div_ceil(if shared { runtime.free_threads() } else { 1 });
+        let totals = self.totals.values_mut().chunks_mut(each * rows.dim());
+        let parts = totals.zip(self.accounts.chunks_mut(each)).enumerate();
+        runtime.map(parts, nanos, |(part, (totals, accounts))| {
+            work(Part { rows, runtime, first: part * each, totals, accounts })
+        })?;
+        Ok(())
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.in_row_order = false;
+        self.totals.values_mut().iter_mut().zip(other.totals.values()).for_each(|(sum, x)| *sum += x);
+        for (account, other) in self.accounts.iter_mut().zip(&other.accounts) {
+            account.size += other.size;
+            account.mass += other.mass;
+            account.additions += other.additions + 1;
+            account.gross_mass += other.gross_mass;
+            account.gross_magnitude += other.gross_magnitude;
+        }
+    }
+
+    /// An empty cluster's mean is taken as zero.
+    pub fn means(&self) -> Result<Centres> {
+        let mut means = self.totals.try_clone()?;
+        for (mean, account) in means.iter_mut().zip(&self.accounts) {
+            let divisor = if account.size > 0 { account.mass } else { f64::INFINITY };
+            mean.iter_mut().for_each(|x| *x /= divisor);
+        }
+        Ok(means)
+    }
+
+    /// How far, at worst, any of these means lies from the mean taken in row order.
+    ///
+    /// Each addition, here or there, errs by at most half an epsilon of the gross magnitude. The
+    /// same goes for the mass, whose relative error carries over to the whole mean.
+    pub fn uncertainty(&self) -> f64 {
+        if self.in_row_order {
+            return 0.0;
+        }
+        let of_cluster = |account: &Account| {
+            let mass = account.mass.max(0.0);
+            let rounding = (account.additions + 2) as f64 * f64::EPSILON;
+            rounding * account.gross_magnitude / mass * (1.0 + account.gross_mass / mass)
+        };
+        self.accounts.iter().map(of_cluster).fold(0.0, f64::max)
+    }
+
+    /// Whether so much weight has come and gone that what is left has lost its digits.
+    pub fn is_worn(&self) -> bool {
+        self.accounts.iter().any(|account| account.size > 0 && account.mass < 1e-6 * account.gross_mass)
+    }
+
+    pub fn has_empty_cluster(&self) -> bool {
+        self.accounts.iter().any(|account| account.size == 0)
+    }
+}
+
+/// The sums of a run of clusters.
+struct Part<'a, R> {
+    rows: &'a R,
+    runtime: &'a Runtime<'a>,
+    first: usize,
+    totals: &'a mut [f64],
+    accounts: &'a mut [Account],
+}
+
+impl<R: Rows> Part<'_, R> {
+    #[inline(always)]
+    fn add(&mut self, row: usize, cluster: u32, sign: i64) {
+        let index = (cluster as usize).wrapping_sub(self.first);
+        let Some(account) = self.accounts.get_mut(index) else { return };
+        let (weight, dim) = (self.rows.weight(row), self.rows.dim());
+        let total = &mut self.totals[index * dim..][..dim];
+        let magnitude = self.rows.add_to(self.runtime.isa, total, sign as f64 * weight, row);
+        account.size += sign;
+        account.mass += sign as f64 * weight;
+        account.additions += 1;
+        account.gross_mass += weight;
+        account.gross_magnitude += weight * magnitude;
+    }
+}
