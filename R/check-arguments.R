@@ -75,3 +75,10 @@ check_dots_empty <- function(...) {
     hint = "Check the spelling. Arguments that stand after `...` need their full names."
   )
 }
+
+#' @param name String: an argument that has no default.
+#' @param expected String: what it should be.
+#' @noRd
+abort_missing <- function(name, expected) {
+  abort("argument", "`", name, "` is missing. It should be ", expected, ".")
+}

@@ -2,7 +2,6 @@
 % Please edit documentation in R/rkmeans-package.R
 \docType{package}
 \name{rkmeans-package}
-\alias{rkmeans}
 \alias{rkmeans-package}
 \title{rkmeans: fast k-means clustering}
 \description{

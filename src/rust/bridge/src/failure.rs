@@ -27,8 +27,7 @@ impl Failure {
     }
 
     pub fn into_r(self) -> Robj {
-        let mut failure: Robj =
-            list!(kind = self.kind, message = self.message, facts = self.facts).into();
+        let mut failure: Robj = list!(kind = self.kind, message = self.message, facts = self.facts).into();
         failure.set_class(["rkmeans_failure"]).expect("a list takes a class");
         failure
     }
@@ -40,9 +39,7 @@ impl From<EngineError> for Failure {
             EngineError::Interrupted => ("interrupted", vec![]),
             EngineError::OutOfMemory { .. } => ("memory", vec![]),
             EngineError::NotFinite => ("missing", vec![]),
-            EngineError::TooFewRows { clusters, distinct } => {
-                ("too_few_rows", vec![clusters as f64, distinct as f64])
-            }
+            EngineError::TooFewRows { clusters, distinct } => ("too_few_rows", vec![clusters as f64, distinct as f64]),
             EngineError::ZeroRow { row } => ("zero_row", vec![row as f64 + 1.0]),
         };
         Self { kind, message: error.to_string(), facts }

@@ -4,11 +4,18 @@
 use extendr_api::prelude::*;
 
 mod failure;
+mod fit;
+mod input;
+mod output;
 mod pool;
+mod predict;
+mod seeding;
 mod session;
 mod values;
 
 extendr_module! {
     mod rkmeans;
+    use fit;
+    use predict;
     use session;
 }

@@ -40,16 +40,11 @@ pub fn run<T: Into<Robj>>(session: &List, job: impl FnOnce(&Runtime) -> Outcome<
             _ => 1,
         });
         let isa = Isa::available().find(|isa| simd.as_str() == Some(isa.name()));
-        POLL.set(Some(Poll {
-            callback: callback.try_into()?,
-            due: Instant::now() + POLL_INTERVAL,
-        }));
+        POLL.set(Some(Poll { callback: callback.try_into()?, due: Instant::now() + POLL_INTERVAL }));
         job(&Runtime::new(isa.unwrap_or_else(Isa::best), pool.as_deref(), &supervise)).map(T::into)
     }));
     POLL.take();
-    outcome
-        .unwrap_or_else(|payload| Err(Failure::from_panic(&*payload)))
-        .unwrap_or_else(Failure::into_r)
+    outcome.unwrap_or_else(|payload| Err(Failure::from_panic(&*payload))).unwrap_or_else(Failure::into_r)
 }
 
 fn supervise(progress: Progress) -> bool {
@@ -63,9 +58,7 @@ fn supervise(progress: Progress) -> bool {
 /// The instruction set and the number of threads that a session runs on.
 #[extendr]
 fn describe_session(session: List) -> Robj {
-    run(&session, |runtime| {
-        Ok(list!(simd = runtime.isa.name(), threads = runtime.free_threads() as i32))
-    })
+    run(&session, |runtime| Ok(list!(simd = runtime.isa.name(), threads = runtime.free_threads() as i32)))
 }
 
 extendr_module! {

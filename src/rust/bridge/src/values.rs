@@ -3,6 +3,8 @@
 use std::ffi::c_void;
 
 use extendr_api::prelude::*;
+use ndarray::{ArrayView2, ShapeBuilder};
+use rkmeans_core::buffer;
 
 use crate::failure::{Failure, Outcome};
 
@@ -21,11 +23,7 @@ pub fn integers(vector: &Robj) -> Outcome<&[i32]> {
     borrow(vector, matches!(vector.rtype(), Rtype::Integers | Rtype::Logicals), INTEGER_RO)
 }
 
-fn borrow<T>(
-    vector: &Robj,
-    has_type: bool,
-    pointer: unsafe extern "C" fn(*mut c_void) -> *const T,
-) -> Outcome<&[T]> {
+fn borrow<T>(vector: &Robj, has_type: bool, pointer: unsafe extern "C" fn(*mut c_void) -> *const T) -> Outcome<&[T]> {
     if !has_type {
         return Err(Failure::internal(format_args!("unexpected {:?}", vector.rtype())));
     }
@@ -43,9 +41,20 @@ pub fn field(list: &List, name: &str) -> Robj {
 }
 
 /// Applies `read` to a value unless that is `NULL`.
-pub fn optional<'a, T>(
-    value: &'a Robj,
-    read: impl FnOnce(&'a Robj) -> Outcome<T>,
-) -> Outcome<Option<T>> {
+pub fn optional<'a, T>(value: &'a Robj, read: impl FnOnce(&'a Robj) -> Outcome<T>) -> Outcome<Option<T>> {
     (!value.is_null()).then(|| read(value)).transpose()
+}
+
+/// A single integer that R has checked not to be negative.
+pub fn count(value: &Robj) -> Outcome<usize> {
+    Ok(integers(value)?[0] as usize)
+}
+
+/// R's indexes, counted from 0.
+pub fn indexes(vector: &Robj) -> Outcome<Vec<u32>> {
+    Ok(buffer::collect(integers(vector)?.iter().map(|&index| index as u32 - 1))?)
+}
+
+pub fn matrix(matrix: &Robj) -> Outcome<ArrayView2<'_, f64>> {
+    ArrayView2::from_shape((matrix.nrows(), matrix.ncols()).f(), doubles(matrix)?).map_err(Failure::internal)
 }

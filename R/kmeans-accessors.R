@@ -1,0 +1,44 @@
+#' Fitted values, residuals and the number of rows of a fit
+#'
+#' @param object A fit from [rkmeans()].
+#' @param method String: `"centers"` for each row's centre, or `"classes"` for its label.
+#' @param data The data frame or matrix that was clustered. Other columns are ignored.
+#' @param ... Must be empty.
+#'
+#' @return `fitted()` gives a matrix with each row's centre, or an integer vector of labels. `residuals()` gives the
+#'   matrix of rows minus their centres. Both are in the data's own units, with `NA` for rows that `na.rm` left out.
+#'   `nobs()` counts the rows that have a label.
+#'
+#' @examples
+#' set.seed(1)
+#' fit <- rkmeans(iris[, 1:4], centers = 3)
+#' head(fitted(fit))
+#' all.equal(sum(residuals(fit, iris)^2), fit$tot.withinss)
+#' nobs(fit)
+#' @importFrom stats fitted nobs predict residuals
+#' @export
+fitted.rkmeans <- function(object, method = c("centers", "classes"), ...) {
+  check_dots_empty(...)
+  labels <- fit_labels(object)
+  if (check_choice(method, c("centers", "classes")) == "classes") labels else object$centers[labels, , drop = FALSE]
+}
+
+#' @rdname fitted.rkmeans
+#' @export
+residuals.rkmeans <- function(object, data, ...) {
+  check_dots_empty(...)
+  table <- clustered_table(object, data)
+  if (table$sparse) {
+    abort(
+      "sparse", "Residuals are dense, so they would destroy the sparsity of `data`.",
+      hint = "Use `predict(type = \"distance\")`, or pass `as.matrix(data)`."
+    )
+  }
+  table_matrix(table) - unname(object$centers)[object$cluster, , drop = FALSE]
+}
+
+#' @rdname fitted.rkmeans
+#' @export
+nobs.rkmeans <- function(object, ...) {
+  sum(object$size)
+}

@@ -1,0 +1,121 @@
+#' Print and summarise a fit
+#'
+#' `print()` shows what [stats::kmeans()] shows, but stays short however large the fit is. `summary()` adds each
+#' cluster's spread, and says how the fit was found.
+#'
+#' @param x,object A fit from [rkmeans()], or its summary.
+#' @param digits Integer: significant digits.
+#' @param ... Passed on to `print()`.
+#'
+#' @return `summary()` returns a list of class `"summary.rkmeans"`. Its `clusters` is a data frame of `cluster`,
+#'   `size`, `share` (of the rows) and `withinss`, and the rest is copied from the fit. `print()` returns `x`.
+#'
+#' @examples
+#' set.seed(1)
+#' fit <- rkmeans(iris[, 1:4], centers = 3, nstart = 10)
+#' fit
+#' summary(fit)
+#' @export
+print.rkmeans <- function(x, digits = getOption("digits"), ...) {
+  sizes <- format(x$size, scientific = FALSE, trim = TRUE)
+  say("K-means clustering with ", count_of(length(sizes), "cluster"), " of sizes ", enumerate(sizes, "", 20L))
+  print_centers(x$centers, digits, ...)
+  if (!is.null(x$cluster)) {
+    say("\nClustering vector:")
+    print_head(x$cluster, if (is.null(names(x$cluster))) 200L else 20L, "label", ...)
+  }
+  say("\nWithin cluster sum of squares by cluster:")
+  print_head(x$withinss, 20L, "cluster", digits = digits, ...)
+  say(" (between_SS / total_SS = ", explained_share(x), ")")
+  writeLines(fit_notes(x))
+  say("\nAvailable components:")
+  print(names(x))
+  invisible(x)
+}
+
+#' @rdname print.rkmeans
+#' @export
+summary.rkmeans <- function(object, ...) {
+  size <- object$size
+  clusters <- list2DF(list(cluster = seq_along(size), size = size, share = size / sum(size), withinss = object$withinss))
+  copied <- object[c("centers", "totss", "tot.withinss", "betweenss", "iter", "details")]
+  structure(c(list(clusters = clusters, notes = fit_notes(object)), copied), class = "summary.rkmeans")
+}
+
+#' @rdname print.rkmeans
+#' @export
+print.summary.rkmeans <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
+  say(
+    "K-means clustering of ", count_of(sum(x$clusters$size), "row"), " and ", count_of(ncol(x$centers), "column"),
+    " into ", count_of(nrow(x$centers), "cluster"), "\n"
+  )
+  print_head(x$clusters, 30L, "cluster", digits = digits, row.names = FALSE, ...)
+  print_centers(x$centers, digits, ...)
+  say(
+    "\nSum of squares: ", format(x$tot.withinss, digits = digits), " within clusters, of ",
+    format(x$totss, digits = digits), " in all (", explained_share(x), " explained)."
+  )
+  writeLines(c(how_found(x), x$notes))
+  invisible(x)
+}
+
+#' @param ... Strings, pasted into one line of output.
+#' @noRd
+say <- function(...) {
+  cat(..., "\n", sep = "")
+}
+
+#' @param values A vector or data frame.
+#' @param most Integer: how many to show.
+#' @param noun String: what one of them is.
+#' @param ... Passed on to `print()`.
+#' @noRd
+print_head <- function(values, most, noun, ...) {
+  print(utils::head(values, most), ...)
+  if (NROW(values) > most) say("... and ", count_of(NROW(values) - most, paste("more", noun)))
+}
+
+#' @param centers A matrix.
+#' @inheritParams print.rkmeans
+#' @noRd
+print_centers <- function(centers, digits, ...) {
+  shown <- pmin(dim(centers), c(20L, 12L))
+  say("\nCluster means:")
+  print(centers[seq_len(shown[[1L]]), seq_len(shown[[2L]]), drop = FALSE], digits = digits, ...)
+  hidden <- dim(centers) - shown
+  more <- c(count_of(hidden[[1L]], "more cluster"), count_of(hidden[[2L]], "more column"))[hidden > 0L]
+  if (length(more) > 0L) say("... and ", paste(more, collapse = " and "))
+}
+
+#' @param fit A fit or its summary.
+#' @return A string such as "88.4 %".
+#' @noRd
+explained_share <- function(fit) {
+  sprintf("%.1f %%", if (fit$totss > 0) 100 * fit$betweenss / fit$totss else 0)
+}
+
+#' @param fit An object of class `"rkmeans"`.
+#' @return A character vector: what a reader needs to know to interpret the fit.
+#' @noRd
+fit_notes <- function(fit) {
+  left_out <- if (anyNA(fit$cluster)) sum(is.na(fit$cluster)) else 0L
+  as.character(c(
+    if (!is.null(fit$details$scaling)) "Columns were standardised: means are in the data's units, sums of squares are not.",
+    if (fit$details$weighted) "Means and sums of squares are weighted.",
+    if (left_out > 0L) paste0("Left out, with the label NA: ", count_of(left_out, "incomplete row"), "."),
+    if (!fit$details$converged) paste0("The fit did not converge in ", count_of(fit$iter - 1L, "iteration"), ".")
+  ))
+}
+
+#' @param summary An object of class `"summary.rkmeans"`.
+#' @return A character vector that says how the fit was found.
+#' @noRd
+how_found <- function(summary) {
+  details <- summary$details
+  totals <- details$start_totals
+  starts <- if (details$init == "given") "the given centres" else count_of(length(totals), paste(details$init, "start"))
+  reached <- if (length(totals) > 1L) {
+    paste0(" The lowest total was reached by ", sum(totals <= min(totals) * (1 + 1e-10)), " of them.")
+  }
+  paste0("Found by ", details$algorithm, " from ", starts, ".", reached)
+}

@@ -1,0 +1,88 @@
+#' @param x A data frame.
+#' @param argument String: its name in messages.
+#' @param wanted Character vector of column names, or `NULL` for all. Other columns may be of any type.
+#' @return A table, with the names that `as.matrix()` would give.
+#' @noRd
+data_frame_table <- function(x, argument, wanted) {
+  if (is.null(wanted)) check_ungrouped(x, argument)
+  blocks <- as.list(unclass(x))
+  attributes(blocks) <- list(names = names(x))
+  names <- names(x)
+  if (!all(vapply(blocks, is.vector, NA, mode = "numeric", USE.NAMES = FALSE))) {
+    blocks <- flatten_columns(blocks)
+    labels <- Map(column_labels, blocks, names(blocks))
+    if (!is.null(wanted)) {
+      used <- rep(seq_along(labels), lengths(labels))[unlist(labels) %in% wanted]
+      if (length(used) == 0L) {
+        return(new_table(list(), .row_names_info(x, 2L), 0L, character(), NULL))
+      }
+      blocks <- blocks[unique(used)]
+      labels <- labels[unique(used)]
+    }
+    check_column_types(blocks, argument)
+    blocks <- lapply(blocks, plain_numbers)
+    names <- unlist(labels, use.names = FALSE)
+  }
+  row_names <- if (.row_names_info(x) > 0L) row.names(x)
+  new_table(blocks, .row_names_info(x, 2L), if (is.null(names)) length(blocks) else length(names), names, row_names)
+}
+
+#' `select()` keeps grouping columns unasked, and they would then drive the clusters
+#' @inheritParams data_frame_table
+#' @noRd
+check_ungrouped <- function(x, argument) {
+  if (!inherits(x, c("grouped_df", "rowwise_df"))) {
+    return(invisible())
+  }
+  groups <- setdiff(names(attr(x, "groups")), ".rows")
+  if (length(groups) > 0L) {
+    abort(
+      "data", "`", argument, "` is grouped by ", enumerate(groups), ", which would be clustered on too.",
+      hint = "Call `ungroup()` before `select()`."
+    )
+  }
+}
+
+#' Replace columns that are themselves data frames with their columns
+#' @param columns A list.
+#' @return A named list.
+#' @noRd
+flatten_columns <- function(columns) {
+  names(columns) <- names(columns) %||% character(length(columns))
+  if (!any(vapply(columns, is.data.frame, NA))) {
+    return(columns)
+  }
+  flatten <- function(column, name) {
+    if (!is.data.frame(column)) {
+      return(stats::setNames(list(column), name))
+    }
+    inner <- flatten_columns(as.list(column))
+    stats::setNames(inner, column_labels(column, name))
+  }
+  do.call(c, unname(Map(flatten, columns, names(columns))))
+}
+
+#' @param column A vector, matrix or data frame.
+#' @param name String: its name in the data frame.
+#' @return A character vector with a name for each of its columns.
+#' @noRd
+column_labels <- function(column, name) {
+  width <- if (length(dim(column)) == 2L) ncol(column) else 1L
+  if (width == 1L) name else paste(name, colnames(column) %||% seq_len(width), sep = ".", recycle0 = TRUE)
+}
+
+#' @param columns A named list.
+#' @inheritParams data_frame_table
+#' @noRd
+check_column_types <- function(columns, argument) {
+  bad <- columns[!vapply(columns, function(column) is_numbers(column) && length(dim(column)) <= 2L, NA)]
+  if (length(bad) == 0L) {
+    return(invisible())
+  }
+  types <- vapply(bad, function(column) c(setdiff(class(column), c("AsIs", "matrix")), typeof(column))[[1L]], "")
+  abort(
+    "data", "Every column of `", argument, "` must be numeric, but these are not: ",
+    enumerate(paste0("`", names(bad), "` <", types, ">"), quote = "", most = 100L), ".",
+    hint = "Leave them out, or convert them to numbers first."
+  )
+}

@@ -1,0 +1,183 @@
+# The one converter of users' data. A "table" describes the data to the engine without copying it:
+#   blocks     vectors and matrices that stand side by side, or the slots p, i and x of a sparse matrix
+#   sparse     whether it is the latter
+#   height, width, names, row_names, argument
+#   columns    the columns to use, in order, or NULL for all
+#   rows       the rows to use, or NULL for all
+#   center, scale, weights   each NULL where it does not apply
+
+#' Describe a user's data to the engine
+#' @param x Any object.
+#' @param argument String: its name in messages.
+#' @param like A matrix whose columns the table must have, or `NULL` to use all columns.
+#' @return A table.
+#' @noRd
+as_table <- function(x, argument = "x", like = NULL) {
+  table <- if (is.data.frame(x)) {
+    data_frame_table(x, argument, matchable_names(like))
+  } else if (isS4(x) && methods::is(x, "sparseMatrix")) {
+    sparse_table(x)
+  } else {
+    matrix_table(x, argument, like)
+  }
+  table$argument <- argument
+  if (is.null(like)) check_not_empty(table) else match_columns(table, like)
+}
+
+#' @param blocks List of numeric vectors and matrices.
+#' @param height,width Integers.
+#' @param names,row_names Character vectors or `NULL`.
+#' @param sparse Logical.
+#' @return A table.
+#' @noRd
+new_table <- function(blocks, height, width, names, row_names, sparse = FALSE) {
+  list(
+    blocks = blocks, sparse = sparse, height = height, width = width, names = names, row_names = row_names,
+    columns = NULL, rows = NULL, center = NULL, scale = NULL, weights = NULL
+  )
+}
+
+#' @param x A sparse matrix of the Matrix package.
+#' @return A table.
+#' @noRd
+sparse_table <- function(x) {
+  x <- methods::as(methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix"), "dMatrix")
+  new_table(list(x@p, x@i, x@x), x@Dim[[1L]], x@Dim[[2L]], x@Dimnames[[2L]], x@Dimnames[[1L]], sparse = TRUE)
+}
+
+#' @inheritParams as_table
+#' @return A table.
+#' @noRd
+matrix_table <- function(x, argument, like) {
+  if (isS4(x) && methods::is(x, "Matrix") || inherits(x, "zoo")) x <- as.matrix(x)
+  check_coordinates(x, argument)
+  x <- plain_numbers(x)
+  if (is.matrix(x)) {
+    return(new_table(list(x), nrow(x), ncol(x), dimnames(x)[[2L]], dimnames(x)[[1L]]))
+  }
+  if (!is.null(like) && ncol(like) > 1L && argument == "newdata") {
+    return(new_table(list(x), 1L, length(x), names(x), NULL))
+  }
+  new_table(list(x), length(x), 1L, NULL, names(x))
+}
+
+#' Refuse what is no vector or matrix of coordinates
+#' @inheritParams as_table
+#' @noRd
+check_coordinates <- function(x, argument) {
+  if (inherits(x, "dist")) {
+    abort(
+      "data", "`", argument, "` holds distances, but k-means needs coordinates.",
+      hint = "Pass the data that the distances came from, or use `cmdscale()` to make coordinates."
+    )
+  }
+  if (!is_numbers(x) || length(dim(x)) > 2L) {
+    shape <- if (is.array(x)) paste0("a ", mode(x), " array of ", paste(dim(x), collapse = " x ")) else describe(x)
+    abort("data", "`", argument, "` must be a numeric data frame, matrix or vector, not ", shape, ".")
+  }
+  if (NROW(x) > .Machine$integer.max) {
+    abort(
+      "limit", "`", argument, "` has ", count_of(NROW(x), "row"), ", and the limit is 2,147,483,647.",
+      hint = "Use `rkmeans_shards()` for more."
+    )
+  }
+}
+
+#' @param x Any object.
+#' @return Logical: whether it holds numbers or logicals. Factors, dates and durations do not.
+#' @noRd
+is_numbers <- function(x) {
+  is.numeric(x) || is.logical(x)
+}
+
+#' Convert numbers that are stored under a class by value, since their bits may mean something else
+#' @param x A vector or matrix for which `is_numbers()` holds.
+#' @return A double, integer or logical vector or matrix of the same shape.
+#' @noRd
+plain_numbers <- function(x) {
+  if (!is.object(x)) {
+    return(x)
+  }
+  # Their methods are not loaded after `readRDS()`.
+  if (inherits(x, "integer64")) loadNamespace("bit64")
+  values <- as.double(if (inherits(x, "haven_labelled")) unclass(x) else x)
+  values[is.na(x) & !is.nan(values)] <- NA
+  if (is.matrix(x)) array(values, dim(x), dimnames(x)) else stats::setNames(values, names(x))
+}
+
+#' @param table A table.
+#' @return `table`.
+#' @noRd
+check_not_empty <- function(table) {
+  if (table$width == 0L) abort("data", "`", table$argument, "` has no columns.")
+  if (table$height == 0L) abort("data", "`", table$argument, "` has no rows.")
+  table
+}
+
+#' Apply a function to each column of a dense table, over the rows in use
+#' @param table A table.
+#' @param f Function of a numeric vector.
+#' @return A list.
+#' @noRd
+map_columns <- function(table, f) {
+  widths <- if (length(table$blocks) == 1L && table$height == 1L) length(table$blocks[[1L]]) else
+    vapply(table$blocks, NCOL, 1L)
+  block <- rep(seq_along(widths), widths)
+  within <- sequence(widths)
+  lapply(table$columns %||% seq_along(block), function(j) {
+    values <- table$blocks[[block[[j]]]]
+    if (widths[[block[[j]]]] > 1L) values <- if (is.matrix(values)) values[, within[[j]]] else values[[within[[j]]]]
+    f(if (is.null(table$rows)) values else values[table$rows])
+  })
+}
+
+#' The rows in use as an ordinary matrix, in the data's own units
+#' @param table A table.
+#' @return A double matrix.
+#' @noRd
+table_matrix <- function(table) {
+  values <- if (table$sparse) as.matrix(table_sparse_matrix(table)) else unlist(map_columns(table, as.double))
+  row_names <- if (is.null(table$rows)) table$row_names else table$row_names[table$rows]
+  attributes(values) <- list(dim = c(rows_in_use(table), table$width))
+  if (!is.null(row_names) || !is.null(table$names)) dimnames(values) <- list(row_names, table$names)
+  values
+}
+
+#' @param table A sparse table.
+#' @return Its rows and columns in use, as a `dgCMatrix`.
+#' @noRd
+table_sparse_matrix <- function(table) {
+  slots <- table$blocks
+  shape <- c(table$height, length(slots[[1L]]) - 1L)
+  values <- methods::new("dgCMatrix", p = slots[[1L]], i = slots[[2L]], x = slots[[3L]], Dim = shape)
+  if (!is.null(table$columns)) values <- values[, table$columns, drop = FALSE]
+  if (is.null(table$rows)) values else values[table$rows, , drop = FALSE]
+}
+
+#' @param table A table.
+#' @return An integer.
+#' @noRd
+rows_in_use <- function(table) {
+  if (is.null(table$rows)) table$height else length(table$rows)
+}
+
+#' Spread results for the rows in use over all rows, with `NA` for the others
+#' @param values A vector, or a matrix with a row for each row in use.
+#' @param table A table.
+#' @return A vector or matrix.
+#' @noRd
+for_all_rows <- function(values, table) {
+  if (is.null(table$rows)) {
+    return(values)
+  }
+  position <- rep(NA_integer_, table$height)
+  position[table$rows] <- seq_along(table$rows)
+  if (is.matrix(values)) values[position, , drop = FALSE] else values[position]
+}
+
+#' Base R has this only from 4.4
+#' @param x,default Any objects.
+#' @noRd
+`%||%` <- function(x, default) {
+  if (is.null(x)) default else x
+}

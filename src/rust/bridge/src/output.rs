@@ -1,0 +1,90 @@
+//! Makes R vectors. R reports a failed allocation by jumping, so large ones are made under a guard.
+
+use std::ffi::c_void;
+
+use extendr_api::prelude::*;
+use ndarray::Array2;
+use rkmeans_core::Error;
+
+use crate::failure::Outcome;
+
+type Sexp = *mut c_void;
+
+extern "C" {
+    static R_NilValue: Sexp;
+    fn Rf_allocVector(kind: u32, length: isize) -> Sexp;
+    fn R_tryCatchError(
+        body: unsafe extern "C" fn(*mut c_void) -> Sexp,
+        body_data: *mut c_void,
+        handler: unsafe extern "C" fn(Sexp, *mut c_void) -> Sexp,
+        handler_data: *mut c_void,
+    ) -> Sexp;
+}
+
+/// The guard takes some microseconds, which a small fit would notice.
+const GUARDED_LENGTH: usize = 1 << 16;
+
+/// R's missing integer.
+pub const NA_INTEGER: i32 = i32::MIN;
+
+pub trait Element: Copy {
+    /// R's code for vectors of this type.
+    const KIND: u32;
+    fn values(vector: &mut Robj) -> Option<&mut [Self]>;
+}
+
+impl Element for i32 {
+    const KIND: u32 = 13;
+    fn values(vector: &mut Robj) -> Option<&mut [Self]> {
+        vector.as_integer_slice_mut()
+    }
+}
+
+impl Element for f64 {
+    const KIND: u32 = 14;
+    fn values(vector: &mut Robj) -> Option<&mut [Self]> {
+        vector.as_real_slice_mut()
+    }
+}
+
+/// A vector that `fill` must write in full.
+pub fn vector<T: Element>(length: usize, fill: impl FnOnce(&mut [T]) -> rkmeans_core::Result<()>) -> Outcome<Robj> {
+    unsafe extern "C" fn allocate(request: *mut c_void) -> Sexp {
+        let (kind, length) = *request.cast::<(u32, usize)>();
+        Rf_allocVector(kind, length as isize)
+    }
+    unsafe extern "C" fn refuse(_: Sexp, _: *mut c_void) -> Sexp {
+        R_NilValue
+    }
+    let mut request = (T::KIND, length);
+    let request = std::ptr::from_mut(&mut request).cast();
+    // SAFETY: this is R's thread, `request` outlives the call, and a jump skips no destructor.
+    let mut vector = unsafe {
+        let guarded = length >= GUARDED_LENGTH;
+        let made = if guarded { R_tryCatchError(allocate, request, refuse, request) } else { allocate(request) };
+        Robj::from_sexp(made.cast())
+    };
+    fill(T::values(&mut vector).ok_or(Error::OutOfMemory { bytes: length * size_of::<T>() })?)?;
+    Ok(vector)
+}
+
+pub fn collect<T: Element>(values: impl ExactSizeIterator<Item = T>) -> Outcome<Robj> {
+    vector(values.len(), |out| {
+        out.iter_mut().zip(values).for_each(|(out, value)| *out = value);
+        Ok(())
+    })
+}
+
+/// Indexes as R counts them, from 1.
+pub fn indexes(values: &[u32]) -> Outcome<Robj> {
+    collect(values.iter().map(|&index| index as i32 + 1))
+}
+
+pub fn matrix(values: &Array2<f64>) -> Outcome<Robj> {
+    shaped(collect(values.t().iter().copied())?, values.nrows(), values.ncols())
+}
+
+pub fn shaped(mut vector: Robj, rows: usize, columns: usize) -> Outcome<Robj> {
+    vector.set_attrib(dim_symbol(), [rows as i32, columns as i32])?;
+    Ok(vector)
+}

@@ -1,0 +1,50 @@
+kmeans_fields <- c("cluster", "centers", "totss", "withinss", "tot.withinss", "betweenss", "size", "iter", "ifault")
+parity_algorithms <- c("Hartigan-Wong", "Lloyd", "MacQueen")
+
+# Runs `kmeans()`, and gives NULL where it fails its user, since the two then differ on purpose.
+# With `cut_short`, running out of iterations does not count as failing.
+reference_fit <- function(..., cut_short = FALSE) {
+  failed <- FALSE
+  note <- function(condition) {
+    failed <<- failed || !(cut_short && grepl("did not converge", conditionMessage(condition)))
+    invokeRestart("muffleWarning")
+  }
+  fit <- tryCatch(withCallingHandlers(stats::kmeans(...), warning = note), error = function(error) NULL)
+  if (!failed && !anyNA(fit$centers)) fit
+}
+
+# The names of the fields in which two fits break the parity rule.
+parity_breaks <- function(ours, theirs) {
+  exact <- c("cluster", "size", "iter", "ifault")
+  differs <- vapply(kmeans_fields, function(field) {
+    if (field %in% exact) {
+      return(!identical(ours[[field]], theirs[[field]]))
+    }
+    scale <- if (field == "centers") max(abs(theirs$centers)) else theirs$totss
+    !identical(attributes(ours[[field]]), attributes(theirs[[field]])) ||
+      any(abs(ours[[field]] - theirs[[field]]) > 1e-10 * scale)
+  }, NA)
+  c(kmeans_fields[differs], if (!identical(names(ours)[1:9], names(theirs))) "names")
+}
+
+# Compares `rkmeans()` with `kmeans()` under each seed. `case` makes the arguments from a seed.
+expect_parity <- function(seeds, case, cut_short = FALSE, at_least = length(seeds) / 2) {
+  testthat::skip_if_not(R.version$arch == "x86_64", "R rounds differently here")
+  compared <- 0L
+  breaks <- character()
+  for (seed in seeds) {
+    set.seed(seed)
+    arguments <- case(seed)
+    set.seed(seed)
+    theirs <- do.call(reference_fit, c(arguments, cut_short = cut_short))
+    their_stream <- get(".Random.seed", globalenv())
+    if (is.null(theirs)) next
+    set.seed(seed)
+    ours <- suppressWarnings(do.call(rkmeans, arguments))
+    found <- c(parity_breaks(ours, theirs), if (!identical(get(".Random.seed", globalenv()), their_stream)) "stream")
+    if (length(found) > 0L) breaks <- c(breaks, paste0("seed ", seed, ": ", toString(found)))
+    compared <- compared + 1L
+  }
+  testthat::expect_identical(breaks, character())
+  testthat::expect_gte(compared, at_least)
+}
