@@ -1,0 +1,87 @@
+# What all benchmarks share. Run them from the package root, as `tools/with-r Rscript bench/<name>.R`.
+
+library(rkmeans)
+
+threads <- 2L
+options(rkmeans.threads = threads, width = 160L)
+
+# The median wall time of a call. Quick calls are repeated for about `budget` seconds, and slow ones run once.
+seconds <- function(code, budget = 0.5) {
+  run <- eval.parent(call("function", NULL, substitute(code)))
+  once <- function() {
+    start <- bench::hires_time()
+    run()
+    as.numeric(bench::hires_time() - start)
+  }
+  gc()
+  times <- once()
+  if (times > 2 * budget) {
+    return(times)
+  }
+  stats::median(replicate(max(3L, min(2000L, ceiling(budget / times))), once()))
+}
+
+# How far a call raises the process's resident memory, in megabytes. Linux only.
+peak_megabytes <- function(code) {
+  status <- function(name) {
+    as.numeric(gsub("\\D", "", grep(name, readLines("/proc/self/status"), value = TRUE))) / 1024
+  }
+  gc()
+  writeLines("5", "/proc/self/clear_refs")
+  before <- status("^VmRSS")
+  force(code)
+  status("^VmHWM") - before
+}
+
+geometric_mean <- function(values) exp(mean(log(values), na.rm = TRUE))
+
+show_table <- function(title, table) {
+  cat("\n", title, "\n", sep = "")
+  print(format(table, digits = 3L), row.names = FALSE)
+}
+
+data_file <- function(...) {
+  folder <- Sys.getenv("RKMEANS_DATA")
+  if (!nzchar(folder)) stop("Set RKMEANS_DATA to the folder of benchmark data.")
+  file.path(folder, ...)
+}
+
+# A headerless CSV file under RKMEANS_DATA, as a double matrix.
+read_points <- function(folder, name) {
+  path <- data_file(folder, paste0(name, ".csv.gz"))
+  unname(as.matrix(readr::read_csv(path, col_names = FALSE, col_types = list(.default = "d"), progress = FALSE)))
+}
+
+# The Python that has the peers, installed on first use. RKMEANS_PEERS says where it lives.
+peer_python <- function() {
+  home <- Sys.getenv("RKMEANS_PEERS", ".build/peers")
+  python <- file.path(home, "bin", "python")
+  if (!file.exists(file.path(home, "requirements.txt"))) {
+    stopifnot(
+      system2("python3", c("-m", "venv", home)) == 0L,
+      system2(python, c("-m", "pip", "install", "--quiet", "-r", "bench/requirements.txt")) == 0L,
+      file.copy("bench/requirements.txt", home)
+    )
+  }
+  python
+}
+
+# Runs a task of bench/peers.py, and returns the data frame that it prints. Named arguments are passed on: a matrix
+# or a long vector through a file, and anything else as text.
+run_peers <- function(task, ..., script = "bench/peers.py") {
+  folder <- withr::local_tempdir()
+  values <- list(...)
+  arguments <- Map(function(value, name) {
+    if (!is.matrix(value) && length(value) == 1L) {
+      return(paste0(name, "=", format(value, scientific = FALSE)))
+    }
+    path <- file.path(folder, name)
+    writeBin(as.double(if (is.matrix(value)) t(value) else value), path)
+    paste0(name, "=@", NCOL(value), ":", path)
+  }, values, names(values))
+  # These two would hold the peers' BLAS to an old processor.
+  withr::local_envvar(OPENBLAS_CORETYPE = NA, OPENBLAS_L2_SIZE = NA, LD_LIBRARY_PATH = NA, OMP_NUM_THREADS = threads)
+  output <- system2(peer_python(), shQuote(c(script, task, unlist(arguments))), stdout = TRUE)
+  stopifnot(is.null(attr(output, "status")))
+  utils::read.csv(text = output)
+}

@@ -1,0 +1,134 @@
+"""Times other libraries for the R benchmarks: `peers.py TASK name=value ...` prints CSV.
+
+Each library gets its data in the layout and precision that it likes best, and converting is not timed.
+"""
+
+import csv
+import statistics
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from sklearn import cluster
+
+Row = dict[str, Any]
+
+
+def timed(run: Callable[[], Any], budget: float = 0.4) -> tuple[float, Any]:
+    """The median wall time, and the result. Quick calls are repeated, and slow ones run once."""
+    times: list[float] = []
+    while not times or (times[0] < 2 * budget and (len(times) < 4 or sum(times) < budget)):
+        start = time.perf_counter()
+        result = run()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:] or times), result
+
+
+def total(x: np.ndarray, labels: np.ndarray) -> float:
+    """The within-cluster sum of squares of a partition."""
+    parts = np.split(x[np.argsort(labels)], np.cumsum(np.bincount(labels))[:-1])
+    return sum(float(np.square(part - part.mean(axis=0)).sum()) for part in parts if len(part))
+
+
+def lloyd_makers(centers: np.ndarray, iterations: int) -> dict[str, Callable[[], Any]]:
+    import sklearnex.cluster
+
+    settings = dict(n_clusters=len(centers), init=centers, n_init=1, tol=0, max_iter=iterations)
+    return {
+        "scikit-learn lloyd": lambda: cluster.KMeans(**settings),
+        "scikit-learn elkan": lambda: cluster.KMeans(**settings, algorithm="elkan"),
+        "scikit-learn-intelex": lambda: sklearnex.cluster.KMeans(**settings),
+    }
+
+
+def lloyd(x: np.ndarray, centers: np.ndarray, iterations: int) -> Iterator[Row]:
+    import faiss
+
+    for peer, make in lloyd_makers(centers, iterations).items():
+        seconds, fit = timed(lambda: make().fit(x))
+        yield dict(peer=peer, seconds=seconds, total=total(x, fit.labels_))
+
+    single, start = x.astype(np.float32), centers.astype(np.float32)
+
+    def train() -> Any:
+        limits = dict(min_points_per_centroid=1, max_points_per_centroid=len(x))
+        fit = faiss.Kmeans(x.shape[1], len(centers), niter=iterations, **limits)
+        fit.train(single, init_centroids=start)
+        return fit
+
+    seconds, fit = timed(train)
+    yield dict(peer="faiss", seconds=seconds, total=total(x, fit.index.search(single, 1)[1].ravel()))
+
+
+def predict(x: np.ndarray, centers: np.ndarray) -> Iterator[Row]:
+    import faiss
+
+    for peer, make in lloyd_makers(centers, 1).items():
+        if "elkan" not in peer:
+            # One iteration on the centres themselves leaves them where they are.
+            fit = make().fit(centers)
+            seconds, labels = timed(lambda: fit.predict(x), budget=0.15)
+            yield dict(peer=peer, seconds=seconds, total=total(x, labels))
+    index, single = faiss.IndexFlatL2(x.shape[1]), x.astype(np.float32)
+    index.add(centers.astype(np.float32))
+    seconds, (_, labels) = timed(lambda: index.search(single, 1), budget=0.15)
+    yield dict(peer="faiss", seconds=seconds, total=total(x, labels.ravel()))
+
+
+def seed(x: np.ndarray, k: int) -> Iterator[Row]:
+    yield dict(peer="scikit-learn", seconds=timed(lambda: cluster.kmeans_plusplus(x, k), budget=0.15)[0])
+
+
+def quality(x: np.ndarray, k: int, seeds: int) -> Iterator[Row]:
+    from bkmeans import BKMeans
+
+    makers = {
+        "scikit-learn, ten starts": lambda seed: cluster.KMeans(k, n_init=10, random_state=seed),
+        "bkmeans": lambda seed: BKMeans(k, random_state=seed),
+    }
+    for peer, make in makers.items():
+        make(0).fit(x[: 3 * k])
+        for seed in range(1, seeds + 1):
+            seconds, fit = timed(lambda: make(seed).fit(x), budget=0)
+            yield dict(method=peer, seed=seed, seconds=seconds, total=fit.inertia_)
+
+
+def mini_batch(x: np.ndarray, k: int, seeds: int) -> Iterator[Row]:
+    for seed in range(1, seeds + 1):
+        seconds, fit = timed(lambda: cluster.MiniBatchKMeans(k, random_state=seed).fit(x), budget=0)
+        yield dict(seed=seed, seconds=seconds, total=total(x, fit.labels_))
+
+
+def sparse(starts: np.ndarray, rows: np.ndarray, values: np.ndarray, height: int, centers: np.ndarray) -> Iterator[Row]:
+    from scipy.sparse import csc_matrix
+
+    parts = (values.ravel(), rows.ravel().astype(np.int32), starts.ravel().astype(np.int32))
+    x = csc_matrix(parts, shape=(height, len(starts) - 1)).tocsr()
+    for algorithm in ("lloyd", "elkan"):
+        model = cluster.KMeans(len(centers), init=centers, n_init=1, tol=0, max_iter=1000, algorithm=algorithm)
+        seconds, fit = timed(lambda: model.fit(x))
+        yield dict(peer=f"scikit-learn {algorithm}", seconds=seconds, total=fit.inertia_)
+
+
+def parse(value: str) -> Any:
+    """A whole number, or `@COLUMNS:PATH` for a file of doubles in row order."""
+    if not value.startswith("@"):
+        return int(value)
+    columns, path = value[1:].split(":", 1)
+    return np.fromfile(path).reshape(-1, int(columns))
+
+
+def main(tasks: dict[str, Any]) -> None:
+    warnings.simplefilter("ignore")
+    arguments = {name: parse(value) for name, value in (argument.split("=", 1) for argument in sys.argv[2:])}
+    rows = list(tasks[sys.argv[1]](**arguments))
+    writer = csv.DictWriter(sys.stdout, rows[0].keys(), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+
+
+if __name__ == "__main__":
+    main(globals())
