@@ -1,13 +1,13 @@
 #' K-means clustering
 #' @export
 rkmeans <- function(x, centers, iter.max = 1000L, nstart = 1L,
-                    algorithm = c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"), trace = FALSE, ...,
-                    init = c("random", "kmeans++", "partition"), candidates = NULL,
+                    algorithm = c("auto", "Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"), trace = FALSE, ...,
+                    init = c("random", "kmeans++", "partition"), candidates = NULL, effort = 1,
                     weights = NULL, scale = FALSE, na.rm = FALSE, history = FALSE, threads = NULL) {
   check_dots_empty(...)
   if (missing(x)) abort_missing("x", "the data to cluster")
   if (missing(centers)) abort_missing("centers", "a number of clusters, or starting centres")
-  method <- as_method(algorithm, iter.max)
+  method <- as_method(algorithm, iter.max, effort)
   trace <- if (is_number(trace)) trace > 0 else check_flag(trace)
   record <- if (check_flag(history)) "labels" else if (trace) "course" else "nothing"
   table <- training_table(x, weights, scale, na.rm)

@@ -117,5 +117,22 @@ how_found <- function(summary) {
   reached <- if (length(totals) > 1L) {
     paste0(" The lowest total was reached by ", sum(totals <= min(totals) * (1 + 1e-10)), " of them.")
   }
-  paste0("Found by ", details$algorithm, " from ", starts, ".", reached)
+  algorithm <- if (details$algorithm == "auto") "Hartigan-Wong" else details$algorithm
+  c(
+    paste0("Found by ", algorithm, " from ", starts, ".", reached),
+    if (!is.null(details$gain)) search_outcome(details, ncol(summary$centers))
+  )
+}
+
+#' @param details The `details` of a fit made with `algorithm = "auto"`.
+#' @param columns Integer.
+#' @return A string.
+#' @noRd
+search_outcome <- function(details, columns) {
+  search <- if (columns == 1L) "The exact search, which proves the optimum," else "The search for misplaced centres"
+  if (details$gain == 0) {
+    return(paste(search, "found nothing lower."))
+  }
+  share <- 100 * details$gain / min(details$start_totals)
+  paste0(search, " lowered the total by ", format(details$gain, digits = 4L), " (", format(share, digits = 3L), " %).")
 }

@@ -15,6 +15,7 @@ new_fit <- function(result, table, method, starts, threads = NULL) {
   centers <- to_data_units(result$centers, table)
   dimnames(centers) <- list(seq_len(k), table$names)
   has_fault_code <- k > 1L && method$algorithm %in% c("auto", "Hartigan-Wong")
+  searched <- method$algorithm == "auto" && method$effort > 0 && starts$init != "given" && result$converged
   fit <- list(
     cluster = cluster,
     centers = centers,
@@ -32,7 +33,8 @@ new_fit <- function(result, table, method, starts, threads = NULL) {
       converged = result$converged,
       weighted = !is.null(table$weights),
       scaling = if (!is.null(table$scale)) table[c("center", "scale")],
-      start_totals = result$start_totals
+      start_totals = result$start_totals,
+      gain = if (searched) result$gain
     )
   )
   class(fit) <- c("rkmeans", "kmeans")

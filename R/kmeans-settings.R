@@ -1,13 +1,17 @@
 # Checks the settings of a fit, and puts them as the engine reads them.
 
-algorithms <- c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen")
+algorithms <- c("auto", "Hartigan-Wong", "Lloyd", "Forgy", "MacQueen")
 seedings <- c("random", "kmeans++", "partition")
 
-#' @param algorithm,iter.max As the user gave them to [rkmeans()].
+#' @param algorithm,iter.max,effort As the user gave them to [rkmeans()].
 #' @return A list.
 #' @noRd
-as_method <- function(algorithm, iter.max) {
-  list(algorithm = check_choice(algorithm, algorithms), iter.max = check_count(iter.max))
+as_method <- function(algorithm, iter.max, effort = 1) {
+  list(
+    algorithm = check_choice(algorithm, algorithms),
+    iter.max = check_count(iter.max),
+    effort = check_number(effort, max = 1000000L)
+  )
 }
 
 #' @param nstart,init,candidates As the user gave them to [rkmeans()].

@@ -68,8 +68,8 @@ def predict(x: np.ndarray, centers: np.ndarray) -> Iterator[Row]:
 
     for peer, make in lloyd_makers(centers, 1).items():
         if "elkan" not in peer:
-            # One iteration on the centres themselves leaves them where they are.
-            fit = make().fit(centers)
+            # The centres have converged, so one more iteration leaves them where they are.
+            fit = make().fit(x)
             seconds, labels = timed(lambda: fit.predict(x), budget=0.15)
             yield dict(peer=peer, seconds=seconds, total=total(x, labels))
     index, single = faiss.IndexFlatL2(x.shape[1]), x.astype(np.float32)

@@ -29,6 +29,7 @@ fn fit_kmeans(table: List, clusters: i32, starts: List, method: List, record: &s
 /// Reads the list that R's `as_method()` makes.
 pub fn read_method(method: &List) -> Outcome<Method> {
     let algorithm = match field(method, "algorithm").as_str() {
+        Some("auto") => Algorithm::Auto { effort: values::doubles(&field(method, "effort"))?[0] },
         Some("Hartigan-Wong") => Algorithm::HartiganWong,
         Some("Lloyd" | "Forgy") => Algorithm::Lloyd,
         Some("MacQueen") => Algorithm::MacQueen,
@@ -54,6 +55,7 @@ pub fn write_fit(rows: &impl Rows, fit: &Fit, snapshots: &[Snapshot], runtime: &
         iter = solution.course.iterations as i32,
         converged = solution.course.converged,
         refills = solution.course.refills as f64,
+        gain = restore(&(fit.start_totals[fit.winner] - solution.total)),
         start_totals = output::collect(fit.start_totals.iter().map(restore))?,
         snapshots = List::from_values(snapshots.collect::<Outcome<Vec<_>>>()?)
     ))

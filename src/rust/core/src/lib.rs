@@ -27,6 +27,7 @@ pub mod kernel;
 pub mod nearest;
 pub mod predict;
 pub mod runtime;
+pub mod search;
 pub mod sums;
 
 pub use centres::Centres;

@@ -16,10 +16,14 @@ use crate::data::{Order, Rows};
 use crate::family::Euclidean;
 use crate::init::Start;
 use crate::nearest::screening_nanos;
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{buffer, search, Centres, Result, Runtime};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Algorithm {
+    /// Hartigan-Wong, and then a search from the best start.
+    Auto {
+        effort: f64,
+    },
     HartiganWong,
     Lloyd,
     MacQueen,
@@ -57,7 +61,9 @@ impl Method {
             return Ok(Refined { labels, centres: None, course: Course::AT_ONCE });
         }
         match self.algorithm {
-            Algorithm::HartiganWong => hartigan_wong::run(rows, start, self.limit, observer, runtime),
+            Algorithm::Auto { .. } | Algorithm::HartiganWong => {
+                hartigan_wong::run(rows, start, self.limit, observer, runtime)
+            }
             Algorithm::Lloyd => lloyd::run::<R, Euclidean>(rows, start, self.limit, observer, runtime),
             Algorithm::MacQueen => macqueen::run(rows, start, self.limit, observer, runtime),
         }
@@ -66,7 +72,7 @@ impl Method {
     /// How `kmeans()` adds up this algorithm's sums of squares.
     fn order(self) -> Order {
         match self.algorithm {
-            Algorithm::HartiganWong => Order::ColumnByColumn,
+            Algorithm::Auto { .. } | Algorithm::HartiganWong => Order::ColumnByColumn,
             Algorithm::Lloyd | Algorithm::MacQueen => Order::RowByRow,
         }
     }
@@ -93,7 +99,13 @@ impl Plan {
             Ok(total)
         })?;
         let leader = leader.into_inner().expect("no start panicked");
-        let Entrant { start: winner, solution, .. } = leader.expect("a plan has a start");
+        let Entrant { start: winner, mut solution, .. } = leader.expect("a plan has a start");
+        if let (Algorithm::Auto { effort }, Some(seed)) = (self.method.algorithm, self.starts[0].fingerprint()) {
+            if solution.course.converged {
+                let better = search::improve(rows, &solution, effort, seed, runtime)?;
+                solution = better.map(|better| Solution { course: solution.course, ..better }).unwrap_or(solution);
+            }
+        }
         Ok(Fit { solution, start_totals, winner })
     }
 

@@ -4,7 +4,7 @@ pub mod partition;
 pub mod plus_plus;
 pub mod random;
 
-use rand::SeedableRng;
+use rand::{RngCore, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use crate::data::{distinct, Rows};
@@ -28,6 +28,16 @@ pub enum Start {
 }
 
 impl Start {
+    /// A seed for further random choices, which then cost the caller's generator nothing. Given
+    /// centres have none, as they are to be honoured.
+    pub fn fingerprint(&self) -> Option<u64> {
+        match self {
+            Self::Given(_) => None,
+            Self::Rows(chosen) => Some(chosen.iter().fold(0, |seed, &row| generator(seed, row.into()).next_u64())),
+            Self::PlusPlus { generator, .. } | Self::Partition { generator } => Some(generator.clone().next_u64()),
+        }
+    }
+
     pub fn centres<R: Rows, F: Family<R>>(&self, rows: &R, clusters: usize, runtime: &Runtime) -> Result<Centres> {
         match self.clone() {
             Self::Given(centres) => Ok(centres),

@@ -1,0 +1,105 @@
+//! The search proper: all relocations that are sure to gain, then rounds of doubtful trials.
+
+use rand::Rng;
+
+use super::survey::Survey;
+use super::trial::{Trial, Trials};
+use super::{converge, is_better, relocate, TO_CONVERGENCE};
+use crate::data::Rows;
+use crate::fit::Solution;
+use crate::init::Generator;
+use crate::{Centres, Result, Runtime};
+
+/// Work is counted in runs over all rows. One unit of effort buys this many.
+const RUNS_PER_EFFORT: f64 = 3.0;
+
+/// A round's trials start from the same solution, and so can run side by side.
+const RUNS_PER_ROUND: f64 = 1.5;
+
+/// Converging again from nearly the same centres takes about half a run.
+const RUNS_PER_POLISH: f64 = 0.5;
+
+/// A step that gains this share is free, so that gross faults are mended at any effort.
+const FREE_GAIN: f64 = 0.01;
+
+/// What a run costs. It leaves out the columns, so that sparse and dense rows take the same path.
+fn work(rows: usize, clusters: usize) -> f64 {
+    rows as f64 * (clusters + 30) as f64
+}
+
+/// A solution that is better than `start`, if one turns up.
+pub fn climb<R: Rows>(
+    rows: &R,
+    start: &Solution,
+    effort: f64,
+    generator: &mut Generator,
+    runtime: &Runtime,
+) -> Result<Option<Solution>> {
+    let mut runs_left = effort * RUNS_PER_EFFORT;
+    let (mut best, mut survey) = (None, None);
+    while runs_left > 0.0 {
+        let current = best.as_ref().unwrap_or(start);
+        let fresh = Survey::new(rows, current, survey.as_ref(), generator.random(), runtime)?;
+        let survey = &*survey.insert(fresh);
+        let Some(trials) = Trials::new(survey) else { break };
+        let mut proposal = relocate::all_sure(current, survey)?;
+        let found = loop {
+            if let Some(centres) = proposal.take() {
+                let found = converge(rows, &centres, TO_CONVERGENCE, runtime)?;
+                if found.total > current.total * (1.0 - FREE_GAIN) {
+                    runs_left -= RUNS_PER_POLISH;
+                }
+                if is_better(&found, current) {
+                    break found;
+                }
+            }
+            if runs_left <= 0.0 {
+                return Ok(best);
+            }
+            let (round, runs) = draw_round(&trials, work(rows.count(), current.centres.count()), generator);
+            runs_left -= runs;
+            proposal = combine_wins(rows, current, survey, &round, runtime)?;
+        };
+        best = Some(found);
+    }
+    Ok(best)
+}
+
+/// Some trials, and how many runs they amount to.
+fn draw_round(trials: &Trials, full_run: f64, generator: &mut Generator) -> (Vec<Trial>, f64) {
+    let (mut round, mut runs) = (Vec::new(), 0.0);
+    while runs < RUNS_PER_ROUND {
+        let trial = trials.draw(generator);
+        runs += work(trial.rows, trial.region.len()) / full_run;
+        round.push(trial);
+    }
+    (round, runs)
+}
+
+/// The centres after the best trials that share no cluster, if any trial gained.
+fn combine_wins<R: Rows>(
+    rows: &R,
+    current: &Solution,
+    survey: &Survey,
+    round: &[Trial],
+    runtime: &Runtime,
+) -> Result<Option<Centres>> {
+    let nanos = round.iter().map(|trial| trial.rows * (60 + 4 * rows.width())).sum();
+    let outcomes = runtime.map(round.iter(), nanos, |trial| trial.run(rows, current, survey, runtime))?;
+    let mut wins: Vec<_> = round.iter().zip(outcomes).filter_map(|(trial, win)| Some((&trial.region, win?))).collect();
+    if wins.is_empty() {
+        return Ok(None);
+    }
+    wins.sort_by(|a, b| b.1.gain.total_cmp(&a.1.gain));
+    let mut centres = current.centres.try_clone()?;
+    let mut touched = vec![false; centres.count()];
+    for (region, win) in wins {
+        if region.iter().all(|&cluster| !touched[cluster]) {
+            for (&cluster, centre) in region.iter().zip(win.centres.iter()) {
+                touched[cluster] = true;
+                centres[cluster].copy_from_slice(centre);
+            }
+        }
+    }
+    Ok(Some(centres))
+}

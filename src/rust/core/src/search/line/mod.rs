@@ -1,0 +1,70 @@
+//! The proven optimum for one column.
+//!
+//! Optimal clusters are runs of the sorted values, and the cost of a run obeys the quadrangle
+//! inequality. So the best total is convex in the number of runs, and charging the right price for
+//! each run yields exactly k of them (Aggarwal, Schieber and Tokuyama 1994). One price takes
+//! O(n log n) time and O(n) memory, whatever k is.
+
+mod costs;
+mod priced;
+
+use self::costs::Costs;
+use crate::data::Rows;
+use crate::{buffer, Result, Runtime};
+
+/// Where each run starts, and where the last one ends.
+struct Runs {
+    bounds: Vec<usize>,
+    total: f64,
+}
+
+impl Runs {
+    fn new(bounds: Vec<usize>, costs: &Costs) -> Self {
+        Self { total: bounds.windows(2).map(|run| costs.precise(run[0], run[1])).sum(), bounds }
+    }
+
+    fn count(&self) -> usize {
+        self.bounds.len() - 1
+    }
+}
+
+/// Optimal labels, which rise with the values. `known_total` is that of any clustering.
+pub fn optimum(rows: &impl Rows, clusters: usize, known_total: f64, runtime: &Runtime) -> Result<Vec<u32>> {
+    let value = |row: usize| rows.entries(row).next().map_or(0.0, |(_, x)| x + 0.0);
+    let points = buffer::collect((0..rows.count()).map(|row| (value(row), rows.weight(row))))?;
+    let costs = Costs::new(points, runtime)?;
+    let bounds = best_bounds(&costs, clusters, known_total, runtime)?;
+    let cuts: Vec<f64> = bounds[1..clusters].iter().map(|&bound| costs.value(bound)).collect();
+    buffer::collect((0..rows.count()).map(|row| cuts.partition_point(|&cut| cut <= value(row)) as u32))
+}
+
+fn best_bounds(costs: &Costs, clusters: usize, known_total: f64, runtime: &Runtime) -> Result<Vec<usize>> {
+    let mut few = Runs::new(vec![0, costs.len()], costs);
+    let mut many = Runs { bounds: buffer::collect(0..costs.len() + 1)?, total: 0.0 };
+    // On smooth data the total falls with the square of k, so the price falls with its cube.
+    let mut guess = Some(2.0 * known_total / clusters as f64);
+    while few.count() < clusters && clusters < many.count() {
+        let break_even = (few.total - many.total) / (many.count() - few.count()) as f64;
+        let price = guess.unwrap_or(break_even);
+        let runs = Runs::new(priced::cheapest_bounds(costs, price, runtime)?, costs);
+        let is_between = few.count() < runs.count() && runs.count() < many.count();
+        if !is_between && guess.is_none() {
+            return Ok(splice(&few, &many, clusters));
+        }
+        guess = is_between.then(|| price * (runs.count() as f64 / clusters as f64).powi(3));
+        if is_between {
+            let bracket = if runs.count() <= clusters { &mut few } else { &mut many };
+            *bracket = runs;
+        }
+    }
+    Ok(if few.count() == clusters { few.bounds } else { many.bounds })
+}
+
+/// Joins two solutions that are both best at one price into an equally good one in between. Where
+/// a run of `many` lies within a run of `few`, the head of the one fits the tail of the other.
+fn splice(few: &Runs, many: &Runs, clusters: usize) -> Vec<usize> {
+    let extra = clusters - few.count();
+    let nested = (0..few.count()).find(|&run| many.bounds[run + extra + 1] <= few.bounds[run + 1]);
+    let run = nested.expect("the last run of `few` ends last");
+    [&many.bounds[..=run + extra], &few.bounds[run + 1..]].concat()
+}

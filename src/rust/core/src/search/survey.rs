@@ -1,0 +1,123 @@
+//! What each cluster of a solution is worth: the cost of dropping its centre, and the gain from
+//! splitting it in two.
+
+use super::converge;
+use crate::data::{Rows, Targets};
+use crate::family::Euclidean;
+use crate::fit::Solution;
+use crate::init::{generator, plus_plus};
+use crate::kernel::row::quick_distance;
+use crate::nearest::map_rows;
+use crate::{buffer, Centres, Result, Runtime};
+
+pub struct Survey {
+    pub clusters: Vec<Cluster>,
+}
+
+pub struct Cluster {
+    pub members: Vec<u32>,
+    /// The runners-up of its rows, the most frequent first, each with its share of them.
+    pub neighbours: Vec<(usize, f64)>,
+    /// At most what it costs to drop the centre.
+    pub drop_cost: f64,
+    /// The neighbour to merge with, where that costs less than leaving each row to its runner-up.
+    pub merges_with: Option<usize>,
+    pub split: Split,
+}
+
+#[derive(Clone)]
+pub struct Split {
+    pub gain: f64,
+    /// `None` if all rows are alike.
+    pub halves: Option<Centres>,
+}
+
+impl Survey {
+    /// Splits are taken over from `earlier` for the clusters that have not changed.
+    pub fn new<R: Rows>(
+        rows: &R,
+        solution: &Solution,
+        earlier: Option<&Self>,
+        seed: u64,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let Solution { labels, centres, accounts, .. } = solution;
+        let means = R::Means::new(runtime.isa, rows, centres)?;
+        let alternatives = map_rows(rows, &means, runtime, |finder, row, lane| {
+            let [nearest, runner_up] = finder.two_nearest(rows, &means, row, lane);
+            let other = if nearest == labels[row] { runner_up } else { nearest };
+            (other, rows.weight(row) * means.quick(rows, row, other as usize))
+        })?;
+        let tasks = members(solution)?.into_iter().enumerate();
+        let clusters = runtime.map(tasks, Split::nanos(rows), |(own, members)| {
+            let neighbours = tally(members.iter().map(|&row| alternatives[row as usize].0));
+            let dispersal = members.iter().map(|&row| alternatives[row as usize].1).sum::<f64>() - solution.within[own];
+            let merger = |other: usize| {
+                let (a, b) = (accounts[own].mass, accounts[other].mass);
+                (a * b / (a + b) * quick_distance(runtime.isa, &centres[own], &centres[other]), Some(other))
+            };
+            let mergers = neighbours.iter().take(4).map(|&(other, _)| merger(other));
+            let (drop_cost, merges_with) =
+                mergers.fold((dispersal, None), |best, next| if next.0 < best.0 { next } else { best });
+            let split = match earlier.map(|earlier| &earlier.clusters[own]) {
+                Some(before) if before.members == members => before.split.clone(),
+                _ => Split::new(rows, &members, solution.within[own], seed.wrapping_add(own as u64), runtime)?,
+            };
+            Ok(Cluster { members, neighbours, drop_cost, merges_with, split })
+        })?;
+        Ok(Self { clusters })
+    }
+
+    /// The clusters from the cheapest to drop to the dearest.
+    pub fn by_drop_cost(&self) -> Vec<usize> {
+        self.ranked(|cluster| cluster.drop_cost)
+    }
+
+    /// The clusters that can be split, from the greatest gain to the least.
+    pub fn by_split_gain(&self) -> Vec<usize> {
+        let mut ranked = self.ranked(|cluster| -cluster.split.gain);
+        ranked.retain(|&cluster| self.clusters[cluster].split.halves.is_some());
+        ranked
+    }
+
+    fn ranked(&self, key: impl Fn(&Cluster) -> f64) -> Vec<usize> {
+        let mut ranked: Vec<usize> = (0..self.clusters.len()).collect();
+        ranked.sort_by(|&a, &b| key(&self.clusters[a]).total_cmp(&key(&self.clusters[b])));
+        ranked
+    }
+}
+
+impl Split {
+    /// A rough time for splitting every cluster.
+    pub fn nanos(rows: &impl Rows) -> usize {
+        rows.count() * (40 + 3 * rows.width())
+    }
+
+    /// 2-means on a cluster whose sum of squares is `within`.
+    pub fn new<R: Rows>(rows: &R, members: &[u32], within: f64, seed: u64, runtime: &Runtime) -> Result<Self> {
+        if members.iter().all(|&row| rows.same(row as usize, members[0] as usize)) {
+            return Ok(Self { gain: 0.0, halves: None });
+        }
+        let cluster = rows.select(members, rows.weights().select(members)?)?;
+        let seeds = plus_plus::choose::<R, Euclidean>(&cluster, 2, 3, &mut generator(seed, 0), runtime)?;
+        let halves = converge(&cluster, &Centres::at_rows(&cluster, &seeds)?, 1, runtime)?;
+        Ok(Self { gain: within - halves.total, halves: Some(halves.centres) })
+    }
+}
+
+/// The rows of each cluster.
+pub fn members(solution: &Solution) -> Result<Vec<Vec<u32>>> {
+    let room = solution.accounts.iter().map(|account| buffer::with_capacity(account.size as usize));
+    let mut members = room.collect::<Result<Vec<Vec<u32>>>>()?;
+    solution.labels.iter().zip(0..).for_each(|(&label, row)| members[label as usize].push(row));
+    Ok(members)
+}
+
+fn tally(clusters: impl Iterator<Item = u32>) -> Vec<(usize, f64)> {
+    let mut clusters: Vec<u32> = clusters.collect();
+    clusters.sort_unstable();
+    let share = |run: &[u32]| (run[0] as usize, run.len() as f64 / clusters.len() as f64);
+    let mut shares: Vec<_> = clusters.chunk_by(|a, b| a == b).map(share).collect();
+    shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+    shares
+}

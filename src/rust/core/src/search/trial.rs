@@ -1,0 +1,134 @@
+//! Tries a doubtful change on the clusters around it, while all other rows keep their labels.
+//!
+//! The changes are those of breathing k-means (Fritzke 2020) and random swap (Fränti 2018). Keeping
+//! them local makes a trial cost the same however many clusters there are.
+
+use rand::seq::IndexedRandom;
+use rand::Rng;
+
+use super::relocate::Relocation;
+use super::survey::Survey;
+use super::{converge, BETTER};
+use crate::data::Rows;
+use crate::fit::Solution;
+use crate::init::Generator;
+use crate::{buffer, Centres, Result, Runtime};
+
+/// Nearly all of a change's gain shows after this many iterations.
+const ITERATIONS: u32 = 2;
+
+/// The least number of clusters around a swap. A few regions are far larger, since some gains
+/// need a whole neighbourhood to shift.
+const SMALLEST_REGION: f64 = 10.0;
+
+#[derive(Debug, Clone, Copy)]
+enum Change {
+    Relocate(Relocation),
+    /// Moves a centre onto a row.
+    Swap {
+        cluster: usize,
+        row: u32,
+    },
+}
+
+pub struct Trial {
+    change: Change,
+    /// The clusters that may change.
+    pub region: Vec<usize>,
+    /// How many rows they have.
+    pub rows: usize,
+}
+
+pub struct Win {
+    pub gain: f64,
+    /// One for each cluster of the region.
+    pub centres: Centres,
+}
+
+/// A source of trials. Its chances were tuned on public benchmark sets, and matter little.
+pub struct Trials<'a> {
+    survey: &'a Survey,
+    drops: Vec<usize>,
+    splits: Vec<usize>,
+}
+
+impl<'a> Trials<'a> {
+    /// `None` if no cluster can be split, as nothing can then be gained.
+    pub fn new(survey: &'a Survey) -> Option<Self> {
+        let splits = survey.by_split_gain();
+        (!splits.is_empty()).then(|| Self { survey, drops: survey.by_drop_cost(), splits })
+    }
+
+    pub fn draw(&self, generator: &mut Generator) -> Trial {
+        let clusters = &self.survey.clusters;
+        let size = SMALLEST_REGION / (1.0 - generator.random::<f64>()).cbrt();
+        let mut favour = |ranked: &[usize]| ranked[(generator.random::<f64>().powi(3) * ranked.len() as f64) as usize];
+        let (dropped, split) = (favour(&self.drops), favour(&self.splits));
+        let swap = |cluster: usize, into: usize, generator: &mut Generator| Change::Swap {
+            cluster,
+            row: *clusters[into].members.choose(generator).expect("no cluster is empty"),
+        };
+
+        let (change, region) = if dropped != split && generator.random_bool(0.7) {
+            let partner = clusters[dropped].merges_with.filter(|&partner| partner != split);
+            let region = self.region([dropped, split].into_iter().chain(partner).collect(), 1.5 * size);
+            let relocate = Change::Relocate(Relocation { dropped, split });
+            (if generator.random_bool(0.75) { relocate } else { swap(dropped, split, generator) }, region)
+        } else {
+            let region = self.region(vec![generator.random_range(0..clusters.len())], size);
+            let near = region[generator.random_range(0..region.len().min(5))];
+            (swap(region[0], near, generator), region)
+        };
+        Trial { change, rows: region.iter().map(|&cluster| clusters[cluster].members.len()).sum(), region }
+    }
+
+    /// Adds the clusters that border most on `region`, until it has `size` of them or no neighbour.
+    fn region(&self, mut region: Vec<usize>, size: f64) -> Vec<usize> {
+        let mut frontier: Vec<(usize, f64)> = Vec::new();
+        let mut expanded = 0;
+        while (region.len() as f64) < size {
+            // The borders of the changed clusters themselves count most.
+            let importance = if expanded == 0 { 4.0 } else { 1.0 };
+            let neighbours = region[expanded..].iter().flat_map(|&cluster| &self.survey.clusters[cluster].neighbours);
+            for &(other, share) in neighbours.filter(|(other, _)| !region.contains(other)) {
+                match frontier.iter_mut().find(|(known, _)| *known == other) {
+                    Some((_, border)) => *border += importance * share,
+                    None => frontier.push((other, importance * share)),
+                }
+            }
+            expanded = region.len();
+            let longest = (0..frontier.len()).max_by(|&a, &b| frontier[a].1.total_cmp(&frontier[b].1));
+            let Some(longest) = longest else { break };
+            region.push(frontier.swap_remove(longest).0);
+        }
+        region
+    }
+}
+
+impl Trial {
+    pub fn run<R: Rows>(
+        &self,
+        rows: &R,
+        current: &Solution,
+        survey: &Survey,
+        runtime: &Runtime,
+    ) -> Result<Option<Win>> {
+        let mut chosen = buffer::with_capacity(self.rows)?;
+        let mut start = Centres::zeros(self.region.len(), rows.dim())?;
+        for (centre, &cluster) in start.iter_mut().zip(&self.region) {
+            chosen.extend_from_slice(&survey.clusters[cluster].members);
+            centre.copy_from_slice(&current.centres[cluster]);
+        }
+        let mut place = |cluster: usize, centre: &[f64]| {
+            let slot = self.region.iter().position(|&member| member == cluster).expect("the region holds the change");
+            start[slot].copy_from_slice(centre);
+        };
+        match self.change {
+            Change::Relocate(relocation) => relocation.apply(current, survey, place),
+            Change::Swap { cluster, row } => place(cluster, &Centres::at_rows(rows, &[row])?[0]),
+        }
+        let after = converge(&rows.select(&chosen, rows.weights().select(&chosen)?)?, &start, ITERATIONS, runtime)?;
+        let gain = self.region.iter().map(|&cluster| current.within[cluster]).sum::<f64>() - after.total;
+        Ok((gain > BETTER * current.total).then_some(Win { gain, centres: after.centres }))
+    }
+}
