@@ -51,7 +51,7 @@ check_flag <- function(value, name = deparse(substitute(value))) {
 #' @return A string.
 #' @noRd
 check_choice <- function(value, choices, name = deparse(substitute(value))) {
-  if (is.null(value) || identical(value, choices)) {
+  if (is.null(value) || (length(value) > 1L && identical(value, choices))) {
     return(choices[[1L]])
   }
   found <- if (is.character(value) && length(value) == 1L) pmatch(value, choices) else NA

@@ -1,4 +1,95 @@
 #' K-means clustering
+#'
+#' Write `rkmeans()` for [stats::kmeans()], and you get the same answer or a strictly better one, much sooner. Name an
+#' `algorithm`, and you get exactly the answer that `kmeans()` gives under the same seed.
+#'
+#' @param x A numeric data frame, matrix or vector, or a sparse matrix of the Matrix package, with a row for each
+#'   observation. Logical columns count as 0 and 1. It may have up to 2^31 - 1 rows.
+#' @param centers Integer: the number of clusters. Or a data frame or matrix of distinct starting centres, in the units
+#'   of `x`, whose columns are matched by name where both sides have names. For one column, a vector will do. Given
+#'   centres are the one start, and are never relocated.
+#' @param iter.max Integer: the most iterations for each start.
+#' @param nstart Integer: the number of starts, up to a million. The first with the lowest total wins.
+#' @param algorithm String: `"auto"`, `"Hartigan-Wong"`, `"Lloyd"` (also called `"Forgy"`), `"MacQueen"` or
+#'   `"mini-batch"`. See Algorithms.
+#' @param trace Logical: whether to report each start's total and the winner's iterations, as a message at the end.
+#' @param ... Must be empty. The arguments after it need their full names.
+#' @param init String: how starts are made. `"random"` draws rows just as `kmeans()` does. `"kmeans++"` draws each
+#'   seed in proportion to its squared distance from the seeds before. `"partition"` takes the means of a random
+#'   partition.
+#' @param candidates Integer, up to 1000: how many rows `"kmeans++"` draws for each seed, to keep the best. The default
+#'   is `2 + floor(log(k))`, and 1 is the textbook form.
+#' @param effort Number from 0 to a million: how long `"auto"` searches. It counts work and not seconds, so results are
+#'   reproducible. More is never worse under the same seed, and takes about proportionally longer.
+#' @param weights Numeric vector or `NULL`: a case weight for each row. Means and sums of squares are weighted, `size`
+#'   still counts rows, and rows move whole. A row of weight 0 only gets its nearest label.
+#' @param scale Logical: whether to cluster `scale(x)`. Labels and sums of squares are then those of the scaled data,
+#'   while every centre that goes in or out is in the data's own units. Scaling is unweighted, uses the complete rows,
+#'   leaves a constant column alone, and keeps a sparse matrix sparse.
+#' @param na.rm Logical: whether rows with a missing or infinite value are left out, and get the label `NA`. Otherwise
+#'   they are an error.
+#' @param history Logical: whether to record the winning start, iteration by iteration. That takes 12 bytes for each
+#'   row and iteration.
+#' @param threads Integer or `NULL`: how many threads to use; see [rkmeans-package] for the default. Results never
+#'   depend on it.
+#'
+#' @section Algorithms:
+#' `"auto"` runs Hartigan-Wong from the starts that `kmeans()` would draw. It then looks for centres of the best start
+#' that would do more good elsewhere, and moves them. If that finds no total that is lower by more than 1e-10,
+#' relative, the result is that of `kmeans()`, labels included. The search draws nothing from R's generator, and is
+#' skipped if `iter.max` cut the best start short. With one column it returns the proven optimum.
+#'
+#' `"Hartigan-Wong"`, `"Lloyd"` and `"MacQueen"` make the very moves that they make in `kmeans()`.
+#'
+#' `"mini-batch"` learns centres from small random batches of rows, and stops once they no longer help. A last pass
+#' over all rows gives the labels, whose means are the centres. It suits millions of rows, where a total that is a
+#' percent or two higher will do.
+#'
+#' @section Differences from kmeans():
+#' `rkmeans()` differs only where `kmeans()` fails its user. It runs to convergence by default, never abandons
+#' Hartigan-Wong's quick stage, moves an empty cluster's centre to the row that gains most, and keeps its digits on data
+#' of extreme size or offset. `vignette("coming-from-kmeans")` has the full list.
+#'
+#' @return An object of class `c("rkmeans", "kmeans")`. It is plain data, holds no copy of `x`, and can be saved with
+#'   [saveRDS()]. It has the components of a [stats::kmeans()] result (`cluster`, `centers`, `totss`, `withinss`,
+#'   `tot.withinss`, `betweenss`, `size`, `iter` and `ifault`), and then:
+#'
+#'   * `details`, a list of `algorithm`, `init`, `converged`, `weighted`, `scaling` (`center` and `scale`, or `NULL`),
+#'     `start_totals` (each start's `tot.withinss`), `gain` (how much the search lowered the best of them, or `NULL`
+#'     where none ran) and `format_version`.
+#'   * `history`, if asked for: the data frames `centers` (`iteration`, `cluster` and the coordinates) and `labels`
+#'     (`iteration`, `row`, `cluster`). Iteration 0 holds the seeds, in the order drawn, with each row's nearest seed.
+#'     Whatever the search gained is one last iteration.
+#'
+#' @references
+#' Arthur, D. and Vassilvitskii, S. (2007). k-means++: the advantages of careful seeding. *SODA 2007*, 1027-1035.
+#'
+#' Hartigan, J. A. and Wong, M. A. (1979). A K-means clustering algorithm. *Applied Statistics* 28, 100-108.
+#'
+#' Lloyd, S. P. (1982). Least squares quantization in PCM. *IEEE Transactions on Information Theory* 28, 129-137.
+#'
+#' MacQueen, J. (1967). Some methods for classification and analysis of multivariate observations. *Fifth Berkeley
+#' Symposium on Mathematical Statistics and Probability* 1, 281-297.
+#'
+#' Sculley, D. (2010). Web-scale k-means clustering. *WWW 2010*, 1177-1178.
+#'
+#' @seealso [predict.rkmeans()], [choose_k()], [cluster_profile()], [rkcca()] and [rkmeans_shards()].
+#'
+#' @examples
+#' set.seed(1)
+#' fit <- rkmeans(USArrests, centers = 4, nstart = 30, scale = TRUE)
+#' summary(fit)
+#'
+#' # With an algorithm named, the answer is that of kmeans().
+#' set.seed(1)
+#' ours <- rkmeans(iris[, 1:4], 3, algorithm = "Hartigan-Wong")
+#' set.seed(1)
+#' identical(ours$cluster, kmeans(iris[, 1:4], 3)$cluster)
+#'
+#' # By default, it finds the groups that kmeans() usually misses.
+#' x <- rep(1:8 * 100, each = 20) + rnorm(160)
+#' kmeans(x, 8)$size
+#' rkmeans(x, 8)$size
 #' @export
 rkmeans <- function(x, centers, iter.max = 1000L, nstart = 1L,
                     algorithm = c("auto", "Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"), trace = FALSE, ...,

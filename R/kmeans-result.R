@@ -14,7 +14,7 @@ new_fit <- function(result, table, method, starts, threads = NULL) {
   names(cluster) <- table$row_names
   centers <- to_data_units(result$centers, table)
   dimnames(centers) <- list(seq_len(k), table$names)
-  has_fault_code <- k > 1L && method$algorithm %in% c("auto", "Hartigan-Wong")
+  has_fault_code <- k > 1L && (method$algorithm == "auto" || method$algorithm == "Hartigan-Wong")
   searched <- method$algorithm == "auto" && method$effort > 0 && starts$init != "given" && result$converged
   fit <- list(
     cluster = cluster,

@@ -24,17 +24,8 @@ as_starts <- function(nstart, init, candidates = NULL, centers = NULL) {
     init = if (is.null(centers)) init else "given",
     nstart = check_count(nstart, max = 1000000L),
     candidates = if (!is.null(candidates)) check_count(candidates, max = 1000L),
-    centers = centers,
-    draw = draw_samples
+    centers = centers
   )
-}
-
-#' The engine's only source of random numbers, so that it uses R's generator just as `kmeans()` does
-#' @param population,size,times Integers.
-#' @return An integer vector or matrix: `times` samples of `size` numbers from 1 to `population`.
-#' @noRd
-draw_samples <- function(population, size, times) {
-  vapply(rep.int(population, times), sample.int, integer(size), size)
 }
 
 #' @param centers As the user gave it.

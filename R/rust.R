@@ -12,8 +12,9 @@
 call_rust <- function(routine, ..., threads = NULL, task = "Working", explain = NULL) {
   frame <- environment()
   poll <- function(done, total) poll_session(frame, done, total)
-  session <- list(thread_count(threads), getOption("rkmeans.simd"), poll)
-  result <- .Call(dontCheck(topenv()[[paste0("wrap__", routine)]]), ..., session)
+  threads <- threads %||% getOption("rkmeans.threads")
+  session <- list(if (!is.null(threads)) check_count(threads, max = 1024L), getOption("rkmeans.simd"), poll)
+  result <- .Call(dontCheck(parent.env(frame)[[paste0("wrap__", routine)]]), ..., session)
   if (!inherits(result, "rkmeans_failure")) {
     return(result)
   }

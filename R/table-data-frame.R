@@ -5,10 +5,9 @@
 #' @noRd
 data_frame_table <- function(x, argument, wanted) {
   if (is.null(wanted)) check_ungrouped(x, argument)
-  blocks <- as.list(unclass(x))
-  attributes(blocks) <- list(names = names(x))
-  names <- names(x)
-  if (!all(vapply(blocks, is.vector, NA, mode = "numeric", USE.NAMES = FALSE))) {
+  blocks <- c(unclass(x))
+  names <- names(blocks)
+  if (!all_plain_vectors(blocks)) {
     blocks <- flatten_columns(blocks)
     labels <- Map(column_labels, blocks, names(blocks))
     if (!is.null(wanted)) {
@@ -23,8 +22,23 @@ data_frame_table <- function(x, argument, wanted) {
     blocks <- lapply(blocks, plain_numbers)
     names <- unlist(labels, use.names = FALSE)
   }
-  row_names <- if (.row_names_info(x) > 0L) row.names(x)
-  new_table(blocks, .row_names_info(x, 2L), if (is.null(names)) length(blocks) else length(names), names, row_names)
+  # Negative where the row names are automatic.
+  height <- .row_names_info(x)
+  width <- if (is.null(names)) length(blocks) else length(names)
+  new_table(blocks, abs(height), width, names, if (height > 0L) row.names(x))
+}
+
+#' The common case, which a loop tells sooner than `vapply()` does
+#' @param columns A list.
+#' @return Logical: whether all are numeric vectors with no class or dimensions.
+#' @noRd
+all_plain_vectors <- function(columns) {
+  for (column in columns) {
+    if (!is.numeric(column) || !is.null(attributes(column))) {
+      return(FALSE)
+    }
+  }
+  TRUE
 }
 
 #' `select()` keeps grouping columns unasked, and they would then drive the clusters

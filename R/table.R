@@ -13,8 +13,8 @@
 #' @return A table.
 #' @noRd
 as_table <- function(x, argument = "x", like = NULL) {
-  table <- if (is.data.frame(x)) {
-    data_frame_table(x, argument, matchable_names(like))
+  table <- if (inherits(x, "data.frame")) {
+    data_frame_table(x, argument, if (!is.null(like)) matchable_names(like))
   } else if (isS4(x) && methods::is(x, "sparseMatrix")) {
     sparse_table(x)
   } else {

@@ -3,12 +3,14 @@
 
 use extendr_api::prelude::*;
 
+mod dice;
 mod failure;
 mod fit;
 mod input;
 mod output;
 mod pool;
 mod predict;
+mod r_api;
 mod seeding;
 mod session;
 mod values;

@@ -7,19 +7,7 @@ use ndarray::Array2;
 use rkmeans_core::Error;
 
 use crate::failure::Outcome;
-
-type Sexp = *mut c_void;
-
-extern "C" {
-    static R_NilValue: Sexp;
-    fn Rf_allocVector(kind: u32, length: isize) -> Sexp;
-    fn R_tryCatchError(
-        body: unsafe extern "C" fn(*mut c_void) -> Sexp,
-        body_data: *mut c_void,
-        handler: unsafe extern "C" fn(Sexp, *mut c_void) -> Sexp,
-        handler_data: *mut c_void,
-    ) -> Sexp;
-}
+use crate::r_api::{R_NilValue, R_tryCatchError, Rf_allocVector, Sexp};
 
 /// The guard takes some microseconds, which a small fit would notice.
 const GUARDED_LENGTH: usize = 1 << 16;

@@ -2,6 +2,7 @@
 //! parent's threads.
 
 use std::cell::{LazyCell, RefCell};
+use std::env;
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
@@ -19,8 +20,12 @@ thread_local! {
         LazyCell::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 }
 
-pub fn cores() -> usize {
-    CORES.with(|cores| **cores)
+/// Every core, within OpenMP's limit and the two threads that CRAN allows.
+pub fn default_threads() -> usize {
+    let limit = env::var("OMP_THREAD_LIMIT").ok().and_then(|limit| limit.trim().parse().ok());
+    let is_checking =
+        env::var("_R_CHECK_LIMIT_CORES_").is_ok_and(|on| !on.is_empty() && !on.eq_ignore_ascii_case("false"));
+    [limit, is_checking.then_some(2)].into_iter().flatten().fold(CORES.with(|cores| **cores), usize::min)
 }
 
 /// A pool of `threads`, or none where one thread is asked for or the system grants no more.

@@ -2,22 +2,12 @@
 
 use extendr_api::prelude::*;
 use rkmeans_core::data::{distinct, Rows};
-use rkmeans_core::init::{Dice, Seeder, Seeding, Start};
-use rkmeans_core::{Error, Runtime};
+use rkmeans_core::init::{Seeder, Seeding, Start};
+use rkmeans_core::Runtime;
 
+pub use crate::dice::RDice;
 use crate::failure::Outcome;
 use crate::values::{self, field, optional};
-
-/// R's `draw_samples()`.
-pub struct RDice(Function);
-
-impl Dice for RDice {
-    fn sample(&mut self, population: usize, size: usize, times: usize) -> rkmeans_core::Result<Vec<u32>> {
-        let draws = self.0.call(pairlist!(population as i32, size as i32, times as i32));
-        // R has already shown why the call failed.
-        draws.ok().and_then(|draws| values::indexes(&draws).ok()).ok_or(Error::Interrupted)
-    }
-}
 
 /// The list that R's `as_starts()` makes.
 pub struct Starts {
@@ -36,7 +26,7 @@ impl Starts {
             Some("partition") => Seeding::Partition,
             _ => Seeding::Random,
         };
-        let (count, dice) = (values::count(&field(starts, "nstart"))?, RDice(field(starts, "draw").try_into()?));
+        let (count, dice) = (values::count(&field(starts, "nstart"))?, RDice::default());
         Ok(Self { seeding, count, dice, given: field(starts, "centers") })
     }
 

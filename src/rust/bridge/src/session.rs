@@ -34,11 +34,7 @@ pub fn run<T: Into<Robj>>(session: &List, job: impl FnOnce(&Runtime) -> Outcome<
 
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         let (threads, simd, callback) = (session.elt(0)?, session.elt(1)?, session.elt(2)?);
-        let pool = pool::with_threads(match *values::integers(&threads)? {
-            [0, most] => pool::cores().min(most as usize),
-            [asked, _] => asked as usize,
-            _ => 1,
-        });
+        let pool = pool::with_threads(values::optional(&threads, values::count)?.unwrap_or_else(pool::default_threads));
         let isa = Isa::available().find(|isa| simd.as_str() == Some(isa.name()));
         POLL.set(Some(Poll { callback: callback.try_into()?, due: Instant::now() + POLL_INTERVAL }));
         job(&Runtime::new(isa.unwrap_or_else(Isa::best), pool.as_deref(), &supervise)).map(T::into)

@@ -1,18 +1,16 @@
-//! Borrows R's vectors without copying them.
+//! Borrows R's vectors without copying them. extendr's own slices ask for writable pointers, which
+//! makes R copy a matrix whose attributes were changed.
 
-use std::ffi::c_void;
+use std::ffi::CStr;
 
 use extendr_api::prelude::*;
 use ndarray::{ArrayView2, ShapeBuilder};
 use rkmeans_core::buffer;
 
 use crate::failure::{Failure, Outcome};
-
-// extendr asks R for writable pointers, which makes R copy a matrix whose attributes were changed.
-extern "C" {
-    fn REAL_RO(vector: *mut c_void) -> *const f64;
-    fn INTEGER_RO(vector: *mut c_void) -> *const i32;
-}
+use crate::r_api::{
+    R_NamesSymbol, Rf_getAttrib, Rf_xlength, Sexp, INTEGER_RO, REAL_RO, R_CHAR, STRING_ELT, VECTOR_ELT,
+};
 
 pub fn doubles(vector: &Robj) -> Outcome<&[f64]> {
     borrow(vector, vector.is_real(), REAL_RO)
@@ -23,7 +21,7 @@ pub fn integers(vector: &Robj) -> Outcome<&[i32]> {
     borrow(vector, matches!(vector.rtype(), Rtype::Integers | Rtype::Logicals), INTEGER_RO)
 }
 
-fn borrow<T>(vector: &Robj, has_type: bool, pointer: unsafe extern "C" fn(*mut c_void) -> *const T) -> Outcome<&[T]> {
+fn borrow<T>(vector: &Robj, has_type: bool, pointer: unsafe extern "C" fn(Sexp) -> *const T) -> Outcome<&[T]> {
     if !has_type {
         return Err(Failure::internal(format_args!("unexpected {:?}", vector.rtype())));
     }
@@ -36,8 +34,14 @@ fn borrow<T>(vector: &Robj, has_type: bool, pointer: unsafe extern "C" fn(*mut c
 
 /// The element of a named list, which is `NULL` if it has none of that name.
 pub fn field(list: &List, name: &str) -> Robj {
-    let position = list.names().and_then(|mut names| names.position(|found| found == name));
-    position.and_then(|position| list.elt(position).ok()).unwrap_or_default()
+    // SAFETY: this is R's thread, and the list protects its names and elements. extendr's iterator
+    // would protect each of them again, which a small fit notices.
+    unsafe {
+        let names = Rf_getAttrib(list.get().cast(), R_NamesSymbol);
+        let is_named = |&at: &isize| CStr::from_ptr(R_CHAR(STRING_ELT(names, at))).to_bytes() == name.as_bytes();
+        let position = (0..Rf_xlength(names)).find(is_named);
+        position.map_or_else(Robj::default, |at| Robj::from_sexp(VECTOR_ELT(list.get().cast(), at).cast()))
+    }
 }
 
 /// Applies `read` to a value unless that is `NULL`.

@@ -1,5 +1,7 @@
 //! Input-sized allocations. They fail with an error, where `vec!` would abort the process.
 
+use std::ops::{Deref, DerefMut};
+
 use bytemuck::Zeroable;
 
 use crate::{Error, Result};
@@ -27,6 +29,40 @@ pub fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
     let mut buffer = with_capacity(values.len())?;
     buffer.extend(values);
     Ok(buffer)
+}
+
+/// Zeros that start on a cache line, so that no vector load or short row straddles two.
+pub struct Aligned<T> {
+    buffer: Vec<T>,
+    start: usize,
+}
+
+impl<T: Zeroable> Aligned<T> {
+    pub fn zeroed(len: usize) -> Result<Self> {
+        const CACHE_LINE: usize = 64;
+        let spare = CACHE_LINE / size_of::<T>();
+        let mut buffer: Vec<T> = zeroed(len + spare)?;
+        let start = buffer.as_ptr().align_offset(CACHE_LINE).min(spare);
+        buffer.truncate(start + len);
+        Ok(Self { buffer, start })
+    }
+}
+
+impl<T> Deref for Aligned<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        // SAFETY: `zeroed` leaves `start` within the buffer, and neither changes.
+        unsafe { self.buffer.get_unchecked(self.start..) }
+    }
+}
+
+impl<T> DerefMut for Aligned<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.buffer[self.start..]
+    }
 }
 
 fn too_large<T>(len: usize) -> Error {

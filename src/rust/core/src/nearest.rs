@@ -1,7 +1,6 @@
 //! Exact nearest centres, by way of the screen.
 
 use std::array;
-use std::ops::Range;
 
 use crate::data::{Rows, Targets};
 use crate::kernel::{Isa, Ranking, Scores, BATCH};
@@ -68,19 +67,19 @@ impl Finder {
         self.ranking.rank(self.isa, &self.scores);
     }
 
-    /// Screens a run of rows, and calls `visit` with each row and its lane.
+    /// Screens the rows from `first` on, and writes what `pick` makes of each row and its lane.
     #[inline(always)]
-    pub fn for_each<R>(
+    pub fn fill<R, U>(
         &mut self,
         rows: &R,
         targets: &impl Targets<R>,
-        range: Range<usize>,
-        mut visit: impl FnMut(&Self, usize, usize),
+        first: usize,
+        out: &mut [U],
+        pick: impl Fn(&Self, usize, usize) -> U,
     ) {
-        for first in range.clone().step_by(BATCH) {
-            let size = BATCH.min(range.end - first);
-            self.screen(rows, targets, &consecutive(first)[..size]);
-            (0..size).for_each(|lane| visit(self, first + lane, lane));
+        for (out, first) in out.chunks_mut(BATCH).zip((first..).step_by(BATCH)) {
+            self.screen(rows, targets, &consecutive(first)[..out.len()]);
+            out.iter_mut().zip(0..BATCH).for_each(|(out, lane)| *out = pick(self, first + lane, lane));
         }
     }
 
@@ -127,9 +126,21 @@ pub fn consecutive(first: usize) -> [u32; BATCH] {
     array::from_fn(|lane| (first + lane) as u32)
 }
 
+/// Cuts scattered rows into batches, and has each fetched while the one before is worked on.
+pub fn batches<'a>(rows: &'a impl Rows, listed: &'a [u32]) -> impl Iterator<Item = &'a [u32]> {
+    listed.chunks(BATCH).enumerate().map(move |(index, batch)| {
+        listed.iter().skip((index + 1) * BATCH).take(BATCH).for_each(|&row| rows.prefetch(row as usize));
+        batch
+    })
+}
+
 /// Roughly how many nanoseconds it takes to screen one row.
 pub fn screening_nanos(rows: &impl Rows, centres: usize) -> usize {
-    3 + rows.width() / 4 + centres * (rows.width() + 6) / 100
+    nanos_per_row(rows.width(), centres)
+}
+
+pub fn nanos_per_row(width: usize, centres: usize) -> usize {
+    3 + width / 4 + centres * (width + 6) / 100
 }
 
 /// How many rows to give a task: enough to repay it, and few enough to share and to interrupt.
@@ -150,10 +161,7 @@ pub fn map_rows<R: Rows, U: bytemuck::Zeroable + Send>(
     let height = task_rows(rows.count(), nanos);
     let finder = || Finder::new(runtime.isa, targets.count());
     runtime.map_with(picks.chunks_mut(height).enumerate(), nanos * rows.count(), finder, |finder, (task, picks)| {
-        let first = task * height;
-        finder.for_each(rows, targets, first..first + picks.len(), |finder, row, lane| {
-            picks[row - first] = pick(finder, row, lane);
-        });
+        finder.fill(rows, targets, task * height, picks, &pick);
         Ok(())
     })?;
     Ok(picks)

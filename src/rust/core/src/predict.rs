@@ -1,67 +1,47 @@
-//! Measures new rows against fitted centres. A dense table is read block by block, and never copied.
-
-use std::ops::Range;
+//! Measures new rows against fitted centres. A dense table is never copied.
 
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 
-use crate::data::{Dense, Frame, Rows, Sparse, SparseTable, Table, Targets, Weights};
-use crate::kernel::Isa;
-use crate::nearest::{screening_nanos, task_rows, Finder};
-use crate::{Centres, Result, Runtime};
+use crate::data::{Frame, InPlace, InPlaceMeans, Rows, Sparse, SparseTable, Table, Targets, Weights};
+use crate::nearest::{nanos_per_row, task_rows, Finder};
+use crate::{Result, Runtime};
 
-/// A block of dense rows has about this many values, and stays in cache.
-const BLOCK_VALUES: usize = 1 << 16;
+/// Rows that can be measured against centres, though they need not be finite.
+pub trait Source: Sync + Sized {
+    type Means: Targets<Self>;
 
-/// A table that hands out its rows in blocks.
-pub trait Source: Sync {
-    type Rows: Rows;
+    /// The number of rows, and what one costs, as in [`Rows::width`].
+    fn shape(&self) -> (usize, usize);
 
-    fn count(&self) -> usize;
+    fn coordinates(&self) -> &Frame;
 
-    /// Rows in the right coordinates, to lay centres out for.
-    fn prototype(&self) -> &Self::Rows;
+    fn is_finite(&self, row: usize) -> bool;
 
-    fn block_rows(&self) -> usize;
-
-    /// Rows that hold `range`, with the position at which it starts in them. `buffer` is the
-    /// calling thread's own.
-    fn block<'a>(
-        &'a self,
-        isa: Isa,
-        range: Range<usize>,
-        buffer: &'a mut Option<Self::Rows>,
-    ) -> Result<(&'a Self::Rows, usize)>;
+    /// Writes the squared distances of the rows from `first` on, each from the centre that
+    /// `centre` gives for its position.
+    fn measure(&self, means: &Self::Means, first: usize, centre: impl Fn(usize) -> usize, out: &mut [f64]);
 }
 
 pub struct Predictor<S: Source> {
     source: S,
-    means: <S::Rows as Rows>::Means,
+    means: S::Means,
 }
 
-pub struct Streamed<'a> {
-    table: &'a Table<'a>,
-    prototype: Dense,
-}
-
-impl<'a> Predictor<Streamed<'a>> {
+impl<'a> Predictor<InPlace<'a>> {
     pub fn dense(table: &'a Table<'a>, centres: ArrayView2<f64>, runtime: &Runtime) -> Result<Self> {
-        let frame = Frame::around(centres);
-        let centres = frame.enter(centres)?;
-        Self::new(Streamed { table, prototype: Dense::empty(&frame, &centres) }, &centres, runtime)
+        Self::new(InPlace { table, frame: Frame::around(centres) }, centres, runtime)
     }
 }
 
 impl Predictor<Sparse> {
     pub fn sparse(table: &SparseTable, centres: ArrayView2<f64>, runtime: &Runtime) -> Result<Self> {
-        let rows = Sparse::load_with(table, Weights::EQUAL, |_| Frame::around(centres), runtime)?;
-        let centres = rows.frame().enter(centres)?;
-        Self::new(rows, &centres, runtime)
+        Self::new(Sparse::load_with(table, Weights::EQUAL, |_| Frame::around(centres), runtime)?, centres, runtime)
     }
 }
 
 impl<S: Source> Predictor<S> {
-    fn new(source: S, centres: &Centres, runtime: &Runtime) -> Result<Self> {
-        Ok(Self { means: Targets::new(runtime.isa, source.prototype(), centres)?, source })
+    fn new(source: S, centres: ArrayView2<f64>, runtime: &Runtime) -> Result<Self> {
+        Ok(Self { means: Targets::new(runtime.isa, &source, &source.coordinates().enter(centres)?)?, source })
     }
 
     /// Writes `encode` of each row's nearest centre, which is `None` for a row that is not finite.
@@ -71,13 +51,14 @@ impl<S: Source> Predictor<S> {
         encode: impl Fn(Option<u32>) -> T + Sync,
         runtime: &Runtime,
     ) -> Result<()> {
+        let Self { source, means } = self;
         let (height, nanos) = self.pace(1);
-        let scratch = || Ok((None, Finder::new(runtime.isa, self.means.count())?));
-        runtime.map_with(out.chunks_mut(height).enumerate(), nanos, scratch, |(buffer, finder), (task, out)| {
-            let (rows, first) = self.source.block(runtime.isa, task * height..task * height + out.len(), buffer)?;
-            finder.for_each(rows, &self.means, first..first + out.len(), |finder, row, lane| {
-                let settle = || is_finite(rows, row).then(|| finder.nearest(rows, &self.means, row, lane));
-                out[row - first] = encode(finder.certain(lane).or_else(settle));
+        let finder = || Finder::new(runtime.isa, means.count());
+        runtime.map_with(out.chunks_mut(height).enumerate(), nanos, finder, |finder, (task, out)| {
+            let settle =
+                |finder: &Finder, row, lane| source.is_finite(row).then(|| finder.nearest(source, means, row, lane));
+            finder.fill(source, means, task * height, out, |finder, row, lane| {
+                encode(finder.certain(lane).or_else(|| settle(finder, row, lane)))
             });
             Ok(())
         })?;
@@ -85,7 +66,7 @@ impl<S: Source> Predictor<S> {
     }
 
     /// Writes each row's distances from the centres that `choose` gives for it and a column of
-    /// `out`. A row that is not finite, or has no such centre, gets `missing`.
+    /// `out`, which is column-major. A row that is not finite, or has no such centre, gets `missing`.
     pub fn distances(
         &self,
         mut out: ArrayViewMut2<f64>,
@@ -93,81 +74,82 @@ impl<S: Source> Predictor<S> {
         missing: f64,
         runtime: &Runtime,
     ) -> Result<()> {
-        let (height, nanos) = self.pace(4);
-        let tasks = out.axis_chunks_iter_mut(Axis(0), height).enumerate();
-        runtime.map_with(
-            tasks,
-            nanos,
-            || Ok(None),
-            |buffer, (task, mut out)| {
-                let start = task * height;
-                let (rows, first) = self.source.block(runtime.isa, start..start + out.nrows(), buffer)?;
-                for (column, mut distances) in out.columns_mut().into_iter().enumerate() {
-                    for (at, distance) in distances.iter_mut().enumerate() {
-                        let squared =
-                            choose(start + at, column).map(|centre| self.means.quick(rows, first + at, centre));
-                        let known = squared.filter(|squared| squared.is_finite() || is_finite(rows, first + at));
-                        *distance = known.map_or(missing, |squared| rows.frame().leave_distance(squared.sqrt()));
+        let (height, nanos) = self.pace(8);
+        let height = height.min(256);
+        runtime.map(out.axis_chunks_iter_mut(Axis(0), height).enumerate(), nanos, |(task, mut out)| {
+            let first = task * height;
+            for (column, distances) in out.columns_mut().into_iter().enumerate() {
+                let distances = distances.into_slice().expect("the output is column-major");
+                self.source.measure(&self.means, first, |at| choose(first + at, column).unwrap_or(0), distances);
+                distances.iter_mut().for_each(|x| *x = self.source.coordinates().leave_distance(x.sqrt()));
+                for (distance, row) in distances.iter_mut().zip(first..) {
+                    if choose(row, column).is_none() || !(distance.is_finite() || self.source.is_finite(row)) {
+                        *distance = missing;
                     }
                 }
-                Ok(())
-            },
-        )?;
+            }
+            Ok(())
+        })?;
         Ok(())
     }
 
     /// Rows for each task, and the time for all, where a row takes `screenings` times a screening.
     fn pace(&self, screenings: usize) -> (usize, usize) {
-        let nanos = screenings * screening_nanos(self.source.prototype(), self.means.count());
-        (task_rows(self.source.count(), nanos).min(self.source.block_rows()), nanos * self.source.count())
+        let (count, width) = self.source.shape();
+        let nanos = screenings * nanos_per_row(width, self.means.count());
+        (task_rows(count, nanos), nanos * count)
     }
 }
 
-fn is_finite(rows: &impl Rows, row: usize) -> bool {
-    rows.entries(row).all(|(_, x)| x.is_finite())
-}
+impl Source for InPlace<'_> {
+    type Means = InPlaceMeans;
 
-impl Source for Streamed<'_> {
-    type Rows = Dense;
-
-    fn count(&self) -> usize {
-        self.table.count()
+    fn shape(&self) -> (usize, usize) {
+        (self.table.count(), self.frame.dim())
     }
 
-    fn prototype(&self) -> &Dense {
-        &self.prototype
+    fn coordinates(&self) -> &Frame {
+        &self.frame
     }
 
-    fn block_rows(&self) -> usize {
-        (BLOCK_VALUES / self.prototype.dim()).clamp(1, 4096).next_multiple_of(64)
+    fn is_finite(&self, row: usize) -> bool {
+        (0..self.frame.dim()).all(|column| self.table.value(row, column).is_finite())
     }
 
-    fn block<'a>(&self, isa: Isa, range: Range<usize>, buffer: &'a mut Option<Dense>) -> Result<(&'a Dense, usize)> {
-        let rows = match buffer {
-            Some(rows) => rows,
-            None => buffer.insert(self.prototype.select(&[], Weights::EQUAL)?),
-        };
-        rows.refill(isa, self.table, range);
-        Ok((rows, 0))
+    fn measure(&self, means: &InPlaceMeans, first: usize, centre: impl Fn(usize) -> usize, out: &mut [f64]) {
+        let (factor, mut staging) = (self.frame.factor(), vec![0.0; out.len()]);
+        let shared = (0..out.len()).all(|at| centre(at) == centre(0)).then(|| &means.centres[centre(0)]);
+        out.fill(0.0);
+        for column in 0..self.frame.dim() {
+            let values = self.table.read(column, first..first + out.len(), &mut staging);
+            let pairs = out.iter_mut().zip(values);
+            match shared {
+                Some(centre) => pairs.for_each(|(sum, x)| *sum += (x * factor - centre[column]).powi(2)),
+                None => pairs
+                    .zip(0..)
+                    .for_each(|((sum, x), at)| *sum += (x * factor - means.centres[centre(at)][column]).powi(2)),
+            }
+        }
     }
 }
 
 impl Source for Sparse {
-    type Rows = Self;
+    type Means = <Self as Rows>::Means;
 
-    fn count(&self) -> usize {
-        Rows::count(self)
+    fn shape(&self) -> (usize, usize) {
+        (self.count(), self.width())
     }
 
-    fn prototype(&self) -> &Self {
-        self
+    fn coordinates(&self) -> &Frame {
+        self.frame()
     }
 
-    fn block_rows(&self) -> usize {
-        1024
+    /// Loading refuses all others.
+    fn is_finite(&self, _: usize) -> bool {
+        true
     }
 
-    fn block(&self, _: Isa, range: Range<usize>, _: &mut Option<Self>) -> Result<(&Self, usize)> {
-        Ok((self, range.start))
+    fn measure(&self, means: &Self::Means, first: usize, centre: impl Fn(usize) -> usize, out: &mut [f64]) {
+        out.iter_mut().enumerate().for_each(|(at, out)| *out = means.quick(self, first + at, centre(at)));
     }
 }

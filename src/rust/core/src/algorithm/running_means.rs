@@ -4,6 +4,7 @@ use super::refill::refill;
 use crate::data::{MovingTargets, Rows, Targets};
 use crate::family::Euclidean;
 use crate::kernel::row::{Form, Step};
+use crate::kernel::Lookup;
 use crate::sums::{Move, Sums};
 use crate::{Result, Runtime};
 
@@ -18,7 +19,7 @@ pub struct RunningMeans<'a, R: Rows> {
     sizes: Vec<i64>,
     form: Form,
     /// How far each centre may be from its anchor, in screen units.
-    pub strayed: Vec<f32>,
+    pub strayed: Lookup,
     /// No centre has strayed further.
     pub furthest: f32,
     /// The centres that have moved since they were anchored.
@@ -43,7 +44,7 @@ impl<'a, R: Rows> RunningMeans<'a, R> {
             masses: sums.accounts.iter().map(|account| account.mass).collect(),
             sizes: sums.accounts.iter().map(|account| account.size).collect(),
             form,
-            strayed: vec![0.0; clusters],
+            strayed: Lookup::new(clusters),
             furthest: 0.0,
             adrift: Vec::with_capacity(clusters),
         };

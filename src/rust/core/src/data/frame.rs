@@ -51,6 +51,10 @@ impl Frame {
         self.shift.len()
     }
 
+    pub fn factor(&self) -> f64 {
+        self.factor
+    }
+
     pub fn is_identity(&self) -> bool {
         self.factor == 1.0 && self.shift.iter().all(|&shift| shift == 0.0)
     }

@@ -4,6 +4,7 @@
 mod dense;
 pub mod distinct;
 mod frame;
+mod in_place;
 mod sparse;
 mod table;
 mod targets;
@@ -13,6 +14,7 @@ use std::hash::Hasher;
 
 pub use dense::Dense;
 pub use frame::Frame;
+pub use in_place::{InPlace, InPlaceMeans};
 pub use sparse::{Sparse, SparseTable};
 pub use table::{Column, Standardise, Table};
 pub use targets::{MovingTargets, Targets};

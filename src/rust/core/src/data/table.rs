@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::kernel::scan::Extent;
-use crate::kernel::Isa;
+use crate::kernel::{prefetch, Isa};
 
 /// The value that marks a missing integer.
 const MISSING: i32 = i32::MIN;
@@ -22,12 +22,20 @@ pub enum Column<'a> {
 
 impl Column<'_> {
     #[inline(always)]
-    fn get(self, row: usize) -> f64 {
+    fn get(self, row: u32) -> f64 {
         match self {
-            Self::Real(values) => values[row],
-            Self::Integer(values) if values[row] == MISSING => f64::NAN,
-            Self::Integer(values) => f64::from(values[row]),
+            Self::Real(values) => values[row as usize],
+            Self::Integer(values) => real(values[row as usize]),
         }
+    }
+}
+
+#[inline(always)]
+fn real(integer: i32) -> f64 {
+    if integer == MISSING {
+        f64::NAN
+    } else {
+        f64::from(integer)
     }
 }
 
@@ -59,27 +67,21 @@ impl<'a> Table<'a> {
         self.kept.as_ref().map_or(self.height, Vec::len)
     }
 
-    /// Writes `rows` into `out` in row-major order. Widens `extents`, if given, to cover them, and
-    /// then returns whether all values are finite.
-    pub(super) fn transpose(
-        &self,
-        isa: Isa,
-        rows: Range<usize>,
-        out: &mut [f64],
-        mut extents: Option<&mut [Extent]>,
-    ) -> bool {
+    /// Writes `rows` into `out` in row-major order, and widens `extents` to cover them. Returns
+    /// whether all values are finite.
+    pub(super) fn transpose(&self, isa: Isa, rows: Range<usize>, out: &mut [f64], extents: &mut [Extent]) -> bool {
         let dim = self.columns.len();
-        let mut staging = [const { Vec::new() }; GROUP];
+        let mut staging = vec![0.0; GROUP * BLOCK.min(rows.len())];
         for (block, out) in rows.clone().step_by(BLOCK).zip(out.chunks_mut(BLOCK * dim)) {
             let block = block..rows.end.min(block + BLOCK);
             for first in (0..dim).step_by(GROUP) {
                 let mut group = [&[][..]; GROUP];
-                for ((values, staging), column) in group.iter_mut().zip(&mut staging).zip(first..dim) {
+                let staging = staging.chunks_mut(BLOCK.min(rows.len()));
+                for ((values, staging), column) in group.iter_mut().zip(staging).zip(first..dim) {
+                    self.prefetch(column + GROUP, block.clone());
                     *values = self.read(column, block.clone(), staging);
-                    if let Some(extents) = &mut extents {
-                        let Some(extent) = Extent::of(isa, values) else { return false };
-                        extents[column].include(extent);
-                    }
+                    let Some(extent) = Extent::of(isa, values) else { return false };
+                    extents[column].include(extent);
                 }
                 interleave(&group[..GROUP.min(dim - first)], &mut out[first..], dim);
             }
@@ -87,33 +89,76 @@ impl<'a> Table<'a> {
         true
     }
 
+    #[inline(always)]
+    pub fn value(&self, row: usize, column: usize) -> f64 {
+        let x = self.columns[column].get(self.kept.as_ref().map_or(row as u32, |kept| kept[row]));
+        self.standardise.map_or(x, |Standardise { centre, scale }| (x - centre[column]) / scale[column])
+    }
+
     /// Part of a column, through `staging` if it needs converting.
-    fn read<'b>(&'b self, index: usize, rows: Range<usize>, staging: &'b mut Vec<f64>) -> &'b [f64] {
-        let column = self.columns[index];
-        staging.clear();
-        match (column, &self.kept, self.standardise) {
-            (Column::Real(values), None, None) => return &values[rows],
-            (_, None, _) => staging.extend(rows.map(|row| column.get(row))),
-            (_, Some(kept), _) => staging.extend(kept[rows].iter().map(|&row| column.get(row as usize))),
+    #[inline(always)]
+    pub fn read<'b>(&'b self, column: usize, rows: Range<usize>, staging: &'b mut [f64]) -> &'b [f64] {
+        let staging = &mut staging[..rows.len()];
+        self.borrow(column, rows.clone()).unwrap_or_else(|| {
+            self.convert(column, rows.start, staging);
+            staging
+        })
+    }
+
+    /// Part of a column, if it can be used as it is.
+    #[inline(always)]
+    pub(super) fn borrow(&self, column: usize, rows: Range<usize>) -> Option<&'a [f64]> {
+        match (self.columns[column], &self.kept, &self.standardise) {
+            (Column::Real(values), None, None) => values.get(rows),
+            _ => None,
+        }
+    }
+
+    /// Fills `out` from a column, starting at row `first`.
+    #[inline(always)]
+    pub(super) fn convert(&self, column: usize, first: usize, out: &mut [f64]) {
+        match (self.columns[column], &self.kept) {
+            (Column::Real(values), None) => out.copy_from_slice(&values[first..][..out.len()]),
+            (Column::Integer(values), None) => out.iter_mut().zip(&values[first..]).for_each(|(x, &i)| *x = real(i)),
+            (column, Some(kept)) => out.iter_mut().zip(&kept[first..]).for_each(|(x, &row)| *x = column.get(row)),
         }
         if let Some(Standardise { centre, scale }) = self.standardise {
-            staging.iter_mut().for_each(|x| *x = (*x - centre[index]) / scale[index]);
+            out.iter_mut().for_each(|x| *x = (*x - centre[column]) / scale[column]);
         }
-        staging
+    }
+
+    /// Starts to fetch part of a column, if there is such a part. The hardware does not see a
+    /// pattern in short runs from many columns.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, column: usize, rows: Range<usize>) {
+        match self.columns.get(column).filter(|_| self.kept.is_none()) {
+            Some(Column::Real(values)) => rows.step_by(8).for_each(|row| prefetch(values.as_ptr().wrapping_add(row))),
+            Some(Column::Integer(values)) => {
+                rows.step_by(16).for_each(|row| prefetch(values.as_ptr().wrapping_add(row)))
+            }
+            None => {}
+        }
     }
 }
 
 /// Writes `columns` side by side into rows that start `stride` apart.
 fn interleave(columns: &[&[f64]], out: &mut [f64], stride: usize) {
-    let height = columns[0].len();
-    if let Ok(columns) = <[&[f64]; GROUP]>::try_from(columns) {
-        let columns = columns.map(|column| &column[..height]);
-        for row in 0..height {
-            out[row * stride..][..GROUP].copy_from_slice(&columns.map(|column| column[row]));
+    fn side_by_side<const N: usize>(columns: &[&[f64]], out: &mut [f64], stride: usize) -> usize {
+        let height = columns[0].len();
+        let columns: [&[f64]; N] = std::array::from_fn(|at| &columns[at][..height]);
+        for (row, out) in (0..height).zip(out.chunks_mut(stride)) {
+            out[..N].iter_mut().zip(columns).for_each(|(out, column)| *out = column[row]);
         }
-    } else {
-        for (offset, column) in columns.iter().enumerate() {
-            out[offset..].chunks_mut(stride).zip(*column).for_each(|(row, &x)| row[0] = x);
-        }
+        N
+    }
+    let mut done = 0;
+    while done < columns.len() {
+        let (columns, out) = (&columns[done..], &mut out[done..]);
+        done += match columns.len() {
+            1 => side_by_side::<1>(columns, out, stride),
+            2 | 3 => side_by_side::<2>(columns, out, stride),
+            4..GROUP => side_by_side::<4>(columns, out, stride),
+            _ => side_by_side::<GROUP>(columns, out, stride),
+        };
     }
 }

@@ -1,6 +1,8 @@
 //! Centres, laid out for measuring their distances from rows.
 
+use crate::kernel::rivals::Rivals;
 use crate::kernel::row::Step;
+use crate::kernel::screen::Screen;
 use crate::kernel::{Isa, Scores};
 use crate::{Centres, Result};
 
@@ -24,6 +26,16 @@ pub trait Targets<R>: Sync + Sized {
         self.exact(rows, row, centre)
     }
 
+    /// Each row's unsquared distances from two centres of its own, in screen units.
+    fn measure_rivals(&self, rows: &R, rivals: &mut Rivals) {
+        rivals.fill(self.unit(), |row, centre| self.quick(rows, row, centre));
+    }
+
+    /// The dense screen with its row-major data, where the scores come from one.
+    fn dense_screen<'a>(&'a self, _rows: &'a R) -> Option<(&'a Screen, &'a [f64])> {
+        None
+    }
+
     /// Two quick distances that differ by more than this share are in their exact order.
     fn quick_error(&self) -> f64 {
         0.0
@@ -39,6 +51,11 @@ pub trait MovingTargets<R>: Targets<R> + Send {
 
     /// Anchors a centre where it is now.
     fn anchor(&mut self, centre: usize);
+
+    /// A centre's values, where they are stored as such.
+    fn dense_centre(&self, _centre: usize) -> Option<&[f64]> {
+        None
+    }
 
     fn into_centres(self) -> Result<Centres>;
 }

@@ -4,7 +4,7 @@ pub mod partition;
 pub mod plus_plus;
 pub mod random;
 
-use rand::{RngCore, SeedableRng};
+use rand::{Rng, RngCore, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use crate::data::{distinct, Rows};
@@ -64,18 +64,18 @@ pub enum Seeding {
 
 /// The caller's source of randomness.
 pub trait Dice {
-    /// `times` samples of `size` different numbers below `population`, one after another.
-    fn sample(&mut self, population: usize, size: usize, times: usize) -> Result<Vec<u32>>;
+    /// `size` different numbers below `population`.
+    fn sample(&mut self, population: usize, size: usize) -> Result<Vec<u32>>;
 
     fn seed(&mut self) -> Result<u64> {
-        let halves = self.sample(i32::MAX as usize, 1, 2)?;
-        Ok(u64::from(halves[0]) << 32 | u64::from(halves[1]))
+        let mut half = || Ok(u64::from(self.sample(i32::MAX as usize, 1)?[0]));
+        Ok(half()? << 32 | half()?)
     }
 }
 
 impl Dice for Generator {
-    fn sample(&mut self, population: usize, size: usize, times: usize) -> Result<Vec<u32>> {
-        Ok((0..times).flat_map(|_| random::sample(self, population, size)).collect())
+    fn sample(&mut self, population: usize, size: usize) -> Result<Vec<u32>> {
+        Ok(random::sample(population, size, |bound| self.random_range(0..bound)))
     }
 }
 

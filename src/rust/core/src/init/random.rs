@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use rand::Rng;
-
-use super::{Dice, Generator, Start};
+use super::{Dice, Start};
 use crate::data::{distinct, Rows};
 use crate::{buffer, Result, Runtime};
 
@@ -19,7 +17,7 @@ pub(super) fn starts(
     runtime: &Runtime,
 ) -> Result<Vec<Start>> {
     if count == 1 {
-        let chosen = dice.sample(rows.count(), clusters, 1)?;
+        let chosen = dice.sample(rows.count(), clusters)?;
         if distinct::count_up_to(rows, chosen.iter().map(|&row| row as usize), clusters)? == clusters {
             return Ok(vec![Start::Rows(chosen)]);
         }
@@ -28,19 +26,24 @@ pub(super) fn starts(
         Some(distinct) => distinct,
         None => known.insert(distinct::all(rows, runtime)?),
     };
-    let draws = dice.sample(distinct.len(), clusters, count)?;
-    let start = |draw: &[u32]| Start::Rows(draw.iter().map(|&at| distinct[at as usize]).collect());
-    buffer::collect(draws.chunks_exact(clusters).map(start))
+    let mut starts = buffer::with_capacity(count)?;
+    for _ in 0..count {
+        runtime.check()?;
+        let mut chosen = dice.sample(distinct.len(), clusters)?;
+        chosen.iter_mut().for_each(|at| *at = distinct[*at as usize]);
+        starts.push(Start::Rows(chosen));
+    }
+    Ok(starts)
 }
 
-/// `size` different numbers below `population`: the start of a shuffle, of which only the
-/// displaced entries are stored.
-pub fn sample(generator: &mut Generator, population: usize, size: usize) -> Vec<u32> {
-    let mut displaced = HashMap::with_capacity_and_hasher(size, foldhash::fast::FixedState::default());
-    let draw = |front: u32| {
-        let pick = generator.random_range(front..population as u32);
-        let replacement = displaced.get(&front).copied().unwrap_or(front);
-        displaced.insert(pick, replacement).unwrap_or(pick)
+/// `size` different numbers below `population`, where `below` draws one below a bound. The last of
+/// the remaining numbers takes the place of each that is drawn. Only such replacements are stored.
+pub fn sample(population: usize, size: usize, mut below: impl FnMut(u32) -> u32) -> Vec<u32> {
+    let mut replaced = HashMap::with_capacity_and_hasher(size, foldhash::fast::FixedState::default());
+    let draw = |last: u32| {
+        let place = below(last + 1);
+        let replacement = replaced.get(&last).copied().unwrap_or(last);
+        replaced.insert(place, replacement).unwrap_or(place)
     };
-    (0..size as u32).map(draw).collect()
+    (0..population as u32).rev().take(size).map(draw).collect()
 }

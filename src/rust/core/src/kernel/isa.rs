@@ -43,6 +43,15 @@ impl Isa {
         Self::available().last().unwrap_or(Self::Portable)
     }
 
+    /// How many table entries it looks up without going to memory.
+    pub fn register_entries(self) -> usize {
+        match self.name() {
+            "avx512" => 32,
+            "avx2" => 16,
+            _ => 0,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Portable => "portable",

@@ -6,6 +6,9 @@ use pulp::Simd;
 /// The most `f32` lanes in any instruction set.
 pub const MAX_LANES: usize = 16;
 
+/// The most table entries that any instruction set looks up within registers.
+pub const REGISTER_ENTRIES: usize = 64;
+
 pub trait Lanes: Simd {
     /// Bit i says whether `a[i] > b[i]` is false, which it also is for NaN.
     #[inline(always)]
@@ -28,6 +31,29 @@ pub trait Lanes: Simd {
         cast([wide[0] as f32, wide[1] as f32, wide[2] as f32, wide[3] as f32])
     }
 
+    /// Each lane's entry of `table`. Only the first `count` entries are asked for, and the table
+    /// has at least [`REGISTER_ENTRIES`].
+    #[inline(always)]
+    fn look_up(self, table: &[f32], _count: usize, index: Self::u32s) -> Self::f32s {
+        let index: [u32; 4] = cast(index);
+        cast([table[index[0] as usize], table[index[1] as usize], table[index[2] as usize], table[index[3] as usize]])
+    }
+
+    /// The first `count` lanes from `source`, and zeros after them. pulp's own goes through a call.
+    ///
+    /// # Safety
+    /// `source` must hold `count` values, and `count` is from 1 to the number of lanes.
+    #[inline(always)]
+    unsafe fn load_first(self, source: *const f64, count: usize) -> Self::f64s {
+        cast([*source, if count > 1 { *source.add(1) } else { 0.0 }])
+    }
+
+    /// Appends `first` plus the position of each set bit.
+    #[inline(always)]
+    fn push_positions(self, bits: u64, first: u32, positions: &mut Vec<u32>) {
+        positions.extend(super::scan::set_bits(bits).map(|bit| first + bit as u32));
+    }
+
     /// `a * b + c`, fused where the hardware can do that.
     #[inline(always)]
     fn multiply_add(self, a: Self::f32s, b: Self::f32s, c: Self::f32s) -> Self::f32s {
@@ -45,6 +71,16 @@ pub trait Lanes: Simd {
 #[inline(always)]
 pub fn load<T: Pod, V: Pod>(values: &[T]) -> V {
     bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..size_of::<V>() / size_of::<T>()]))
+}
+
+/// Like [`load`], with zeros for the lanes beyond the end.
+#[inline(always)]
+pub fn load_or_zeros<S: Simd, T: Pod, V: Pod>(simd: S, values: &[T]) -> V {
+    if values.len() >= S::F32_LANES {
+        load(values)
+    } else {
+        cast(simd.partial_load_u32s(bytemuck::cast_slice(values)))
+    }
 }
 
 /// Writes `vector` over the start of `values`.
@@ -89,6 +125,27 @@ impl Lanes for pulp::aarch64::Neon {}
 #[cfg(target_arch = "x86_64")]
 impl Lanes for pulp::x86::V3 {
     #[inline(always)]
+    unsafe fn load_first(self, source: *const f64, count: usize) -> Self::f64s {
+        let mask = self.avx2._mm256_cmpgt_epi64(cast([count as i64; 4]), cast([0_i64, 1, 2, 3]));
+        cast(self.avx._mm256_maskload_pd(source, mask))
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: &[f32], count: usize, index: Self::u32s) -> Self::f32s {
+        if count > 16 {
+            let index = self.min_u32s(index, self.splat_u32s(table.len() as u32 - 1));
+            // SAFETY: the indexes were just clamped to the table.
+            return cast(unsafe { self.avx2._mm256_i32gather_ps::<4>(table.as_ptr(), cast(index)) });
+        }
+        let low = self.avx2._mm256_permutevar8x32_ps(cast::<Self::f32s, _>(load(table)), cast(index));
+        if count <= 8 {
+            return cast(low);
+        }
+        let high = self.avx2._mm256_permutevar8x32_ps(cast::<Self::f32s, _>(load(&table[8..])), cast(index));
+        cast(self.avx._mm256_blendv_ps(low, high, cast(self.avx2._mm256_slli_epi32::<28>(cast(index)))))
+    }
+
+    #[inline(always)]
     fn not_above(self, a: Self::f32s, b: Self::f32s) -> u32 {
         !self.avx._mm256_movemask_ps(pulp::cast(self.greater_than_f32s(a, b))) as u32 & 0xff
     }
@@ -112,6 +169,44 @@ impl Lanes for pulp::x86::V3 {
 
 #[cfg(all(target_arch = "x86_64", feature = "avx512"))]
 impl Lanes for pulp::x86::V4 {
+    #[inline(always)]
+    unsafe fn load_first(self, source: *const f64, count: usize) -> Self::f64s {
+        cast(self.avx512f._mm512_maskz_loadu_pd(((1_u32 << count) - 1) as u8, source))
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: &[f32], count: usize, index: Self::u32s) -> Self::f32s {
+        if count > REGISTER_ENTRIES {
+            let index = self.min_u32s(index, self.splat_u32s(table.len() as u32 - 1));
+            // SAFETY: the indexes were just clamped to the table.
+            return cast(unsafe { self.avx512f._mm512_i32gather_ps::<4>(cast(index), table.as_ptr().cast()) });
+        }
+        let [a, b, c, d]: [Self::f32s; 4] = load(table);
+        let low = cast(self.avx512f._mm512_permutex2var_ps(cast(a), cast(index), cast(b)));
+        if count <= 32 {
+            return low;
+        }
+        let high = cast(self.avx512f._mm512_permutex2var_ps(cast(c), cast(index), cast(d)));
+        self.select_f32s(self.less_than_u32s(index, self.splat_u32s(32)), low, high)
+    }
+
+    #[inline(always)]
+    fn push_positions(self, bits: u64, first: u32, positions: &mut Vec<u32>) {
+        const LANES: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+        positions.reserve(64);
+        let mut length = positions.len();
+        for quarter in 0..4 {
+            let mask = (bits >> (16 * quarter)) as u16;
+            let all = self.add_u32s(cast(LANES), self.splat_u32s(first + 16 * quarter));
+            let kept: Self::u32s = cast(self.avx512f._mm512_maskz_compress_epi32(mask, cast(all)));
+            // SAFETY: there is room for 64 values, and at most 48 have been added.
+            unsafe { positions.as_mut_ptr().add(length).cast::<Self::u32s>().write_unaligned(kept) };
+            length += mask.count_ones() as usize;
+        }
+        // SAFETY: all values up to `length` were written.
+        unsafe { positions.set_len(length) };
+    }
+
     #[inline(always)]
     fn not_above(self, a: Self::f32s, b: Self::f32s) -> u32 {
         u32::from(!self.greater_than_f32s(a, b).0)

@@ -5,9 +5,15 @@
 //! from them, and whatever the bound leaves open goes to the `f64` distances in [`row`].
 
 pub mod across;
+pub mod confirm;
+pub mod gains;
 mod isa;
 mod lanes;
+mod lookup;
+pub mod margins;
+pub mod narrow;
 mod rank;
+pub mod rivals;
 pub mod row;
 pub mod scan;
 mod scores;
@@ -15,5 +21,6 @@ pub mod screen;
 
 pub use isa::Isa;
 pub use lanes::prefetch;
+pub use lookup::Lookup;
 pub use rank::Ranking;
 pub use scores::{Scores, BATCH};

@@ -7,23 +7,31 @@ use super::lanes::{load, store, Lanes};
 /// Sums run in this many lanes, whatever the vector width. Shorter rows are summed in order.
 const LANES: usize = 8;
 
+/// Evaluates `$short` with a constant `$n` for a row shorter than `LANES`, so that its loops are
+/// unrolled, and else `$long`.
+macro_rules! by_length {
+    ($length:expr, $n:ident => $short:expr, _ => $long:expr) => {
+        by_length!($length, $n, $short, $long, 1 2 3 4 5 6 7)
+    };
+    ($length:expr, $n:ident, $short:expr, $long:expr, $($each:literal)*) => {
+        match $length {
+            $($each => { const $n: usize = $each; $short })*
+            _ => $long,
+        }
+    };
+}
+
 /// The squared distance as `kmeans()` computes it: in column order. It decides every close call.
 #[inline(always)]
 pub fn exact_distance(a: &[f64], b: &[f64]) -> f64 {
-    match (a, b) {
-        (&[a0, a1], &[b0, b1]) => (a0 - b0) * (a0 - b0) + (a1 - b1) * (a1 - b1),
-        _ => a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + (a - b) * (a - b)),
-    }
+    // Adding to -0 changes nothing, so the compiler can leave it out.
+    a.iter().zip(b).fold(-0.0, |sum, (a, b)| sum + (a - b) * (a - b))
 }
 
 /// The squared distance, within [`quick_error`] of the exact one.
 #[inline(always)]
 pub fn quick_distance(isa: Isa, a: &[f64], b: &[f64]) -> f64 {
-    if a.len() < LANES {
-        exact_distance(a, b)
-    } else {
-        isa.run(Distance(a, b))
-    }
+    by_length!(a.len(), N => exact_distance(&a[..N], &b[..N]), _ => isa.run(Distance(a, b)))
 }
 
 /// Two quick distances that differ by more than this share are in their exact order.
@@ -38,12 +46,11 @@ pub fn quick_error(dim: usize) -> f64 {
 /// Adds `factor * row` to `sum`, and returns the sum of the row's magnitudes.
 #[inline(always)]
 pub fn accumulate(isa: Isa, sum: &mut [f64], factor: f64, row: &[f64]) -> f64 {
-    let kernel = Accumulate { sum, factor, row };
-    if row.len() < LANES {
-        kernel.finish(0, 0.0)
-    } else {
-        isa.run(kernel)
-    }
+    by_length!(
+        row.len(),
+        N => Accumulate { sum: &mut sum[..N], factor, row: &row[..N] }.finish(0, -0.0),
+        _ => isa.run(Accumulate { sum, factor, row })
+    )
 }
 
 /// How a mean follows a row that joins or leaves. The forms differ only in their rounding.
@@ -66,13 +73,17 @@ pub struct Step {
 /// Updates `mean`, and returns its new squared distance from `anchor`.
 #[inline(always)]
 pub fn follow(isa: Isa, mean: &mut [f64], row: &[f64], step: Step, anchor: &[f64]) -> f64 {
-    let kernel = Follow { mean, row, step };
-    if row.len() < LANES {
-        kernel.update();
-    } else {
-        isa.run(kernel);
-    }
-    quick_distance(isa, mean, anchor)
+    by_length!(
+        row.len(),
+        N => {
+            Follow { mean: &mut mean[..N], row: &row[..N], step }.update();
+            exact_distance(&mean[..N], &anchor[..N])
+        },
+        _ => {
+            isa.run(Follow { mean, row, step });
+            isa.run(Distance(mean, anchor))
+        }
+    )
 }
 
 /// `LANES` running sums, in as many vectors as that takes.

@@ -3,39 +3,6 @@
 use super::isa::{Isa, Kernel};
 use super::lanes::{load, Lanes};
 
-/// Replaces `found` with the positions whose value is not above `limit`.
-pub fn not_above(isa: Isa, values: &[f32], limit: f32, found: &mut Vec<u32>) {
-    found.clear();
-    found.reserve(values.len());
-    isa.run(NotAbove { values, limit, found });
-}
-
-struct NotAbove<'a> {
-    values: &'a [f32],
-    limit: f32,
-    found: &'a mut Vec<u32>,
-}
-
-impl Kernel for NotAbove<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Lanes>(self, simd: S) {
-        let Self { values, limit, found } = self;
-        let words = values.chunks_exact(64);
-        let tail = values.len() - words.remainder().len();
-        for (word, values) in words.enumerate() {
-            let mut bits = 0;
-            for lane in (0..64).step_by(S::F32_LANES) {
-                bits |= u64::from(simd.not_above(load(&values[lane..]), simd.splat_f32s(limit))) << lane;
-            }
-            found.extend(set_bits(bits).map(|bit| (64 * word + bit) as u32));
-        }
-        let above = |&at: &u32| values[at as usize] > limit;
-        found.extend((tail as u32..values.len() as u32).filter(|at| !above(at)));
-    }
-}
-
 /// The positions of the ones, from the lowest.
 #[inline(always)]
 pub fn set_bits(mut bits: u64) -> impl ExactSizeIterator<Item = usize> {

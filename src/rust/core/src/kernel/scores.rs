@@ -2,8 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::isa::{Isa, Kernel};
-use super::lanes::{load, Lanes};
 use crate::{buffer, Result};
 
 /// Rows that are scored together, one a lane.
@@ -21,7 +19,7 @@ const HEADROOM: f32 = 1.0 / (1 << 18) as f32;
 /// One value for each row of a batch.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-pub(super) struct Line(pub [f32; BATCH]);
+pub struct Line(pub [f32; BATCH]);
 
 // SAFETY: a `Line` is 256 bytes of `f32`, with no padding.
 unsafe impl Zeroable for Line {}
@@ -85,33 +83,5 @@ impl Scores {
     /// The centres that may be within `limit` of a row, in ascending order.
     pub fn contenders(&self, lane: usize, limit: f32) -> impl Iterator<Item = u32> + Clone + '_ {
         (0..self.lines.len() as u32).filter(move |&j| !self.rules_out(lane, j as usize, 1.0, limit))
-    }
-
-    /// A bit for each row whose squared distance to `centre` may be at most its entry in `limits`.
-    pub fn within(&self, isa: Isa, centre: usize, limits: &[f32; BATCH]) -> u64 {
-        isa.run(Within { scores: self, centre, limits }) & (u64::MAX >> (BATCH - self.rows))
-    }
-}
-
-struct Within<'a> {
-    scores: &'a Scores,
-    centre: usize,
-    limits: &'a [f32; BATCH],
-}
-
-impl Kernel for Within<'_> {
-    type Output = u64;
-
-    #[inline(always)]
-    fn run<S: Lanes>(self, simd: S) -> u64 {
-        let Self { scores, centre, limits } = self;
-        let shrink = simd.splat_f32s(1.0 - scores.relative);
-        let mut bits = 0;
-        for lane in (0..BATCH).step_by(S::F32_LANES) {
-            let score = simd.mul_f32s(load(&scores.lines[centre].0[lane..]), shrink);
-            let at_least = simd.sub_f32s(score, load(&scores.absolute.0[lane..]));
-            bits |= u64::from(simd.not_above(at_least, load(&limits[lane..]))) << lane;
-        }
-        bits
     }
 }

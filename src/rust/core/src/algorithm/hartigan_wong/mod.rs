@@ -4,15 +4,18 @@
 //! iteration is an optimal pass, which weighs every cluster, and then a quick stage, which only
 //! weighs each row's runner-up. Both skip work only where it cannot change a move.
 
+mod narrow;
 mod optimal;
 mod outlook;
 mod quick;
 mod state;
 mod watch;
 
+use self::narrow::Everyone;
 use self::optimal::OptimalPass;
-use self::quick::QuickStage;
+use self::quick::Lookout;
 use self::state::State;
+use self::watch::Watch;
 use super::{Course, Observer, Refined};
 use crate::data::Rows;
 use crate::{Centres, Result, Runtime};
@@ -26,26 +29,36 @@ const PATIENCE_AT_LIMIT: u32 = 3;
 
 pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, runtime: &Runtime) -> Result<Refined> {
     let (mut state, refills) = State::new(rows, start, runtime)?;
-    let mut optimal = OptimalPass::new(&state)?;
-    let mut quick = QuickStage::new(&state)?;
-    let (mut finished, mut idle) = (None, 0);
+    let finished = match Everyone::new(&state, runtime)? {
+        Some(everyone) => iterate(&mut state, everyone, limit, observer, runtime),
+        None => iterate(&mut state, Watch::new(rows.count(), start.count())?, limit, observer, runtime),
+    }?;
+    Ok(Refined { labels: state.partition.labels, centres: None, course: Course::new(finished, limit, refills) })
+}
+
+/// Returns the iteration that converged, if any did.
+fn iterate<R: Rows>(
+    state: &mut State<R>,
+    mut lookout: impl Lookout<R>,
+    limit: u32,
+    observer: Observer,
+    runtime: &Runtime,
+) -> Result<Option<u32>> {
+    let mut optimal = OptimalPass::new(state)?;
+    let mut idle = 0;
     for iteration in 1..=limit {
         let gains = state.gains;
-        let mut converged = optimal.run(&mut state, runtime)?;
-        if !converged {
-            // With two clusters the quick stage has weighed everything.
-            converged = quick.run(&mut state, runtime)? && start.count() == 2;
-        }
+        // With two clusters the quick stage weighs everything.
+        let converged =
+            optimal.run(state, runtime)? || (quick::run(state, &mut lookout, runtime)? && state.activity.len() == 2);
         observer(&state.partition.labels)?;
-        idle = if state.gains == gains { idle + 1 } else { 0 };
         if converged {
-            finished = Some(iteration);
-            break;
+            return Ok(Some(iteration));
         }
+        idle = if state.gains == gains { idle + 1 } else { 0 };
         if idle >= PATIENCE || (iteration == limit && idle >= PATIENCE_AT_LIMIT) {
-            finished = Some(iteration + 1 - idle);
-            break;
+            return Ok(Some(iteration + 1 - idle));
         }
     }
-    Ok(Refined { labels: state.partition.labels, centres: None, course: Course::new(finished, limit, refills) })
+    Ok(None)
 }

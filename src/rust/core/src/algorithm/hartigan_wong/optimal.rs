@@ -3,6 +3,7 @@
 use super::outlook::Outlook;
 use super::state::{State, NEVER};
 use crate::data::{Rows, Targets};
+use crate::kernel::confirm::confirm;
 use crate::kernel::{Ranking, Scores, BATCH};
 use crate::nearest::{consecutive, screening_nanos, task_rows};
 use crate::{Result, Runtime};
@@ -39,35 +40,31 @@ impl OptimalPass {
                 runtime.check()?;
             }
             let batch = &consecutive(first)[..BATCH.min(rows.count() - first)];
-            self.outlook.prepare(&mut state.partition, batch);
+            self.outlook.prepare(state, batch);
             state.partition.means.score(rows, batch, &mut self.scores);
             self.ranking.rank_scaled(runtime.isa, &self.scores, &self.outlook.factors);
-            for lane in 0..batch.len() {
-                self.visit(state, first + lane, lane);
-                if state.steps_before + (first + lane + 1) as i64 == state.converges_at {
+            let mut lane = 0;
+            loop {
+                // Confirming a row beyond the point of convergence only touches its runner-up.
+                let (labels, runners_up) = (&state.partition.labels[first..], &mut state.runners_up[first..]);
+                let (widening, size) = (self.outlook.widening(&state.partition), batch.len());
+                lane = confirm(runtime.isa, &self.ranking, widening, &labels[..size], &mut runners_up[..size], lane);
+                if state.steps_before + (first + lane) as i64 >= state.converges_at {
                     return Ok(true);
                 }
+                if lane == size {
+                    break;
+                }
+                self.weigh(state, first + lane, lane);
+                lane += 1;
             }
         }
         state.steps_before += rows.count() as i64;
         Ok(false)
     }
 
-    #[inline(always)]
-    fn visit<R: Rows>(&mut self, state: &mut State<R>, row: usize, lane: usize) {
-        let (own, other) = (state.partition.labels[row], self.ranking.runner_up[lane]);
-        if (self.ranking.nearest[lane] == own)
-            & self.outlook.confirms(&state.partition, &self.ranking, lane)
-            & is_eligible(state, row, other as usize)
-        {
-            state.runners_up[row] = other;
-        } else {
-            self.weigh(state, row, lane);
-        }
-    }
-
     /// Takes a row's step with `f64` distances.
-    #[inline(never)]
+    #[inline(always)]
     fn weigh<R: Rows>(&mut self, state: &mut State<R>, row: usize, lane: usize) {
         let rows = state.partition.rows;
         let own = state.partition.labels[row] as usize;
@@ -88,7 +85,7 @@ impl OptimalPass {
             state.transfer(row, cheapest, [saving, cost], row as i64 - n, step + n);
             state.converges_at = step + 1 + n;
             for cluster in [own, cheapest] {
-                self.outlook.note_mass(cluster, state.partition.masses[cluster]);
+                self.outlook.note_change(cluster, state.partition.masses[cluster]);
             }
         } else {
             state.runners_up[row] = cheapest as u32;
@@ -119,6 +116,9 @@ impl OptimalPass {
                 contenders.push((j, partition.means.quick(rows, row, j)));
             }
         };
+        if limit + partition.furthest < ranking.rest_at_least[lane] && ranked.contains(&own) && pilot == favourite {
+            return;
+        }
         if limit < ranking.rest_at_least[lane] {
             ranked.into_iter().for_each(&mut consider);
             if limit + partition.furthest >= ranking.rest_at_least[lane] {

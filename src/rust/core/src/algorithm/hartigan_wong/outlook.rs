@@ -4,22 +4,21 @@
 //! can have. Moves within the batch then shift centres and change factors, and the bounds widen to
 //! match. Everything here is an unsquared distance, in screen units.
 
+use super::state::State;
 use crate::algorithm::running_means::RunningMeans;
 use crate::data::Rows;
-use crate::kernel::Ranking;
+use crate::kernel::confirm::Widening;
+use crate::kernel::Lookup;
 
 const ROUND_UP: f32 = 1.0 + 1.0 / (1 << 19) as f32;
 
-/// What turns an upper bound from the ranking into one on a cost or a saving.
-#[derive(Debug, Clone, Copy, Default)]
-struct Stretch {
-    joining: f32,
-    leaving: f32,
-}
-
 pub struct Outlook {
     pub factors: Vec<f32>,
-    stretches: Vec<Stretch>,
+    joining: Lookup,
+    leaving: Lookup,
+    live: Lookup,
+    /// The first step at which a cluster that counts as live is so no longer.
+    next_expiry: i64,
     /// No join factor has fallen further since the screen, as the root of a ratio.
     pub shrink: f32,
     lightest: f64,
@@ -28,17 +27,25 @@ pub struct Outlook {
 
 impl Outlook {
     pub fn new(clusters: usize) -> Self {
-        let stretches = vec![Stretch::default(); clusters];
-        Self { factors: vec![0.0; clusters], stretches, shrink: 1.0, lightest: 0.0, heaviest: 0.0 }
+        let [joining, leaving, live] = [(); 3].map(|()| Lookup::new(clusters));
+        let factors = vec![0.0; clusters];
+        Self { factors, joining, leaving, live, next_expiry: 0, shrink: 1.0, lightest: 0.0, heaviest: 0.0 }
     }
 
-    /// Forgets the factors, as masses have changed unseen.
+    /// Forgets what it knew, as clusters have changed unseen.
     pub fn forget(&mut self) {
-        self.heaviest = 0.0;
+        (self.heaviest, self.next_expiry) = (0.0, 0);
     }
 
     /// Anchors the centres, and sets the factors for a batch.
-    pub fn prepare<R: Rows>(&mut self, partition: &mut RunningMeans<R>, batch: &[u32]) {
+    pub fn prepare<R: Rows>(&mut self, state: &mut State<R>, batch: &[u32]) {
+        let last_step = state.steps_before + i64::from(batch[batch.len() - 1]);
+        if last_step >= self.next_expiry {
+            let expiries = state.activity.iter().map(|activity| activity.live_until);
+            self.live.iter_mut().zip(expiries.clone()).for_each(|(live, expiry)| *live = f32::from(expiry > last_step));
+            self.next_expiry = expiries.filter(|&expiry| expiry > last_step).min().unwrap_or(i64::MAX);
+        }
+        let partition = &mut state.partition;
         let (mut lightest, mut heaviest) = (1.0, 1.0);
         if !partition.rows.weights().are_equal() {
             let weights = batch.iter().map(|&row| partition.rows.weight(row as usize));
@@ -59,27 +66,28 @@ impl Outlook {
         self.note_mass(cluster, mass);
     }
 
-    /// Takes in a cluster's new mass.
+    /// Takes in that a row has joined or left a cluster, which is then live for the rest of the pass.
     #[inline(always)]
-    pub fn note_mass(&mut self, cluster: usize, mass: f64) {
+    pub fn note_change(&mut self, cluster: usize, mass: f64) {
+        self.live[cluster] = 1.0;
+        self.note_mass(cluster, mass);
+    }
+
+    #[inline(always)]
+    fn note_mass(&mut self, cluster: usize, mass: f64) {
         let scaled = mass / f64::from(self.factors[cluster]);
         let root = |divisor: f64| ((scaled / divisor) as f32).sqrt();
         // The root is NaN or infinite where a row may be all of the cluster, and then excuses none.
-        let (joining, leaving) = (root(mass + self.lightest), root(mass - self.heaviest));
-        self.stretches[cluster] = Stretch { joining: joining * ROUND_UP, leaving: leaving * ROUND_UP };
-        self.shrink = self.shrink.min(root(mass + self.heaviest) / ROUND_UP);
+        let joining = root(mass + self.lightest);
+        self.joining[cluster] = joining * ROUND_UP;
+        self.leaving[cluster] = root(mass - self.heaviest) * ROUND_UP;
+        let least = if self.lightest == self.heaviest { joining } else { root(mass + self.heaviest) };
+        self.shrink = self.shrink.min(least * (1.0 / ROUND_UP));
     }
 
-    /// Whether the row in `lane` certainly stays in the ranking's nearest cluster, with the
-    /// ranking's runner-up as the cheapest of the others.
     #[inline(always)]
-    pub fn confirms<R: Rows>(&self, partition: &RunningMeans<R>, ranking: &Ranking, lane: usize) -> bool {
-        let (own, other) = (ranking.nearest[lane] as usize, ranking.runner_up[lane] as usize);
-        let (own_strayed, other_strayed) = (partition.strayed[own], partition.strayed[other]);
-        let saving_at_most = (ranking.nearest_at_most[lane] + own_strayed) * self.stretches[own].leaving;
-        let cost_at_least = (ranking.runner_up_at_least[lane] - other_strayed) * self.shrink;
-        let cost_at_most = (ranking.runner_up_at_most[lane] + other_strayed) * self.stretches[other].joining;
-        let rest_at_least = (ranking.rest_at_least[lane] - partition.furthest) * self.shrink;
-        (saving_at_most < cost_at_least) & (cost_at_most < rest_at_least)
+    pub fn widening<'a, R: Rows>(&'a self, partition: &'a RunningMeans<R>) -> Widening<'a> {
+        let Self { joining, leaving, live, shrink, .. } = self;
+        Widening { strayed: &partition.strayed, furthest: partition.furthest, joining, leaving, shrink: *shrink, live }
     }
 }

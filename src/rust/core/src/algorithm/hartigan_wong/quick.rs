@@ -1,113 +1,108 @@
 //! The quick stage: rows swap with their runners-up, cycling until a whole round makes no move.
-//!
-//! The rounds are cut into legs. A leg visits only the watched rows of a window, and ends early
-//! when a centre strays beyond the budget for which they were listed.
+
+use std::ops::Range;
 
 use super::state::State;
-use super::watch::{Watch, Watched};
-use crate::algorithm::odometers::is_safe;
 use crate::data::{Rows, Targets};
+use crate::kernel::margins::Found;
+use crate::kernel::scan::set_bits;
+use crate::kernel::Isa;
 use crate::{Result, Runtime};
 
 /// Rounds without a real gain after which the stage is taken to be cycling on ties.
 const PATIENCE: i64 = 50;
 
-const SHORTEST_WINDOW: usize = 512;
+/// Rows whose candidates are fetched together.
+const STRETCH: usize = 1024;
 
-pub struct QuickStage {
-    watch: Watch,
-    /// How far a centre may stray within a leg, in screen units.
-    budget: f32,
-    window: usize,
-    /// The step of the last move.
-    last_move: i64,
+/// Names the rows that might move. It may name too many, but never misses one.
+pub trait Lookout<R: Rows> {
+    /// Starts a stage. Any row may have moved since the last.
+    fn begin(&mut self, state: &mut State<R>);
+
+    /// Gets ready for some of the `wanted` rows, from their start, and returns where they end.
+    /// `false_alarms` counts the rows that were named and stayed, and is the lookout's to reset.
+    fn open_window(
+        &mut self,
+        _state: &mut State<R>,
+        wanted: Range<usize>,
+        _false_alarms: &mut usize,
+        _runtime: &Runtime,
+    ) -> Result<usize> {
+        Ok(wanted.end)
+    }
+
+    /// Has the likely candidates among `rows` fetched. Returns a row before which none can move,
+    /// unless none of them can.
+    fn approach(&mut self, _isa: Isa, _state: &State<R>, rows: Range<usize>) -> Option<usize> {
+        Some(rows.start)
+    }
+
+    /// The first of `rows` that might move, with the centres as they are now.
+    fn next(&self, isa: Isa, state: &State<R>, rows: Range<usize>) -> Option<Found>;
+
+    fn note_move(&mut self, state: &State<R>, row: usize, clusters: [usize; 2]);
 }
 
-impl QuickStage {
-    pub fn new<R: Rows>(state: &State<R>) -> Result<Self> {
-        let watch = Watch::new(state.runners_up.len(), state.activity.len())?;
-        Ok(Self { watch, budget: 0.0, window: SHORTEST_WINDOW, last_move: -1 })
-    }
-
-    /// Returns whether the stage came to rest, and was not given up as cycling.
-    pub fn run<R: Rows>(&mut self, state: &mut State<R>, runtime: &Runtime) -> Result<bool> {
-        let n = state.runners_up.len() as i64;
-        self.budget = self.budget.max(4.0 * state.partition.furthest);
-        self.watch.reset(state);
-        self.last_move = -1;
-        let (mut step, mut last_gain) = (0, 0);
-        while step <= self.last_move + n {
-            if step - last_gain > (PATIENCE + 1) * n {
-                return Ok(false);
+/// Returns whether the stage came to rest, and was not given up as cycling.
+pub fn run<R: Rows>(state: &mut State<R>, lookout: &mut impl Lookout<R>, runtime: &Runtime) -> Result<bool> {
+    let n = state.runners_up.len() as i64;
+    let (mut step, mut last_move, mut last_gain, mut false_alarms) = (0, -1, 0, 0);
+    lookout.begin(state);
+    while step <= last_move + n {
+        if step - last_gain > (PATIENCE + 1) * n {
+            return Ok(false);
+        }
+        let round = step / n * n;
+        let wanted = (step - round) as usize..n.min(last_move + n + 1 - round) as usize;
+        let (start, gains) = (wanted.start, state.gains);
+        let end = lookout.open_window(state, wanted, &mut false_alarms, runtime)?;
+        state.seeks_gain = true;
+        for stretch in (start..end).step_by(STRETCH).map(|first| first..end.min(first + STRETCH)) {
+            let Some(mut from) = lookout.approach(runtime.isa, state, stretch.clone()) else { continue };
+            if stretch.start / STRETCH % 16 == 1 {
+                runtime.check()?;
             }
-            let first = step % n;
-            let length = (self.window as i64).min(n - first).min(self.last_move + n + 1 - step);
-            let gains = state.gains;
-            state.seeks_gain = true;
-            self.watch.list(state, first as usize..(first + length) as usize, self.budget, runtime)?;
-            let (stopped_at, watched) = self.sweep(state, step - first);
-            step = stopped_at.map_or(step + length, |last| last + 1);
-            if state.gains > gains {
-                last_gain = step;
+            while let Some(found) = lookout.next(runtime.isa, state, from..stretch.end) {
+                from = found.end;
+                for row in set_bits(found.lanes).map(|lane| found.first + lane) {
+                    if let Some(clusters) = visit(state, row, round + row as i64) {
+                        lookout.note_move(state, row, clusters);
+                        (from, last_move) = (row + 1, round + row as i64);
+                        break;
+                    }
+                    false_alarms += 1;
+                }
             }
-            self.adapt(state.partition.furthest, watched, length as usize, n as usize);
-            self.watch.end_leg(state);
         }
-        Ok(true)
+        step = round + end as i64;
+        if state.gains > gains {
+            last_gain = step;
+        }
     }
+    Ok(true)
+}
 
-    /// Aims at a budget that is seldom broken, and a window that keeps the list short. Neither
-    /// changes any move.
-    fn adapt(&mut self, furthest: f32, watched: usize, length: usize, rows: usize) {
-        self.budget = (2.0 * furthest).max(0.7 * self.budget);
-        if watched > length / 4 {
-            self.window = (self.window / 2).max(SHORTEST_WINDOW);
-        } else if watched < length / 12 {
-            self.window = (self.window * 2).min(rows);
-        }
+/// Takes a row's step. Returns the clusters that it left and joined, if it moved.
+#[inline(always)]
+fn visit<R: Rows>(state: &mut State<R>, row: usize, step: i64) -> Option<[usize; 2]> {
+    let (partition, rows) = (&state.partition, state.partition.rows);
+    let (own, other) = (partition.labels[row] as usize, state.runners_up[row] as usize);
+    let (n, weight) = (rows.count() as i64, rows.weight(row));
+    let changed_at = state.activity[own].changed_at.max(state.activity[other].changed_at);
+    if step - changed_at >= n || partition.is_alone(own, weight) {
+        return None;
     }
-
-    /// Visits the watched rows, in the round that starts at step `round`. Returns the step after
-    /// which the list ceased to hold, if it did, and the length of the list.
-    fn sweep<R: Rows>(&mut self, state: &mut State<R>, round: i64) -> (Option<i64>, usize) {
-        let (mut stopped_at, mut length) = (None, 0);
-        for part in 0..self.watch.parts() {
-            let watched = self.watch.take(part);
-            length += watched.len();
-            if stopped_at.is_none() {
-                let last = watched.iter().find(|&&entry| !self.visit(state, entry, round + i64::from(entry.row)));
-                stopped_at = last.map(|entry| round + i64::from(entry.row));
-            }
-            self.watch.give_back(part, watched);
-        }
-        (stopped_at, length)
+    let (leave_factor, join_factor) = (state.leave_factor(own, weight), state.join_factor(other, weight));
+    let means = &partition.means;
+    let (mut saving, mut distance) = (means.quick(rows, row, own) * leave_factor, means.quick(rows, row, other));
+    if (saving / join_factor - distance).abs() < means.quick_error() * distance {
+        (saving, distance) = (means.exact(rows, row, own) * leave_factor, means.exact(rows, row, other));
     }
-
-    /// Takes a row's step. Returns whether the list still holds.
-    #[inline(always)]
-    fn visit<R: Rows>(&mut self, state: &mut State<R>, entry: Watched, step: i64) -> bool {
-        let (row, own, other) = (entry.row as usize, entry.own as usize, entry.runner_up as usize);
-        let (partition, rows) = (&state.partition, state.partition.rows);
-        if is_safe(entry.margin - partition.strayed[own] - partition.strayed[other]) {
-            return true;
-        }
-        let (n, weight) = (rows.count() as i64, rows.weight(row));
-        let changed_at = state.activity[own].changed_at.max(state.activity[other].changed_at);
-        if step - changed_at >= n || partition.is_alone(own, weight) {
-            return true;
-        }
-        let (leave_factor, join_factor) = (state.leave_factor(own, weight), state.join_factor(other, weight));
-        let means = &partition.means;
-        let (mut saving, mut distance) = (means.quick(rows, row, own) * leave_factor, means.quick(rows, row, other));
-        if (saving / join_factor - distance).abs() < means.quick_error() * distance {
-            (saving, distance) = (means.exact(rows, row, own) * leave_factor, means.exact(rows, row, other));
-        }
-        if distance >= saving / join_factor {
-            return true;
-        }
-        state.transfer(row, other, [saving, distance * join_factor], step, state.steps_before + n);
-        state.converges_at = state.steps_before + n;
-        self.last_move = step;
-        self.watch.note_move(state, row, own) && state.partition.furthest <= self.budget
+    if distance >= saving / join_factor {
+        return None;
     }
+    state.transfer(row, other, [saving, distance * join_factor], step, state.steps_before + n);
+    state.converges_at = state.steps_before + n;
+    Some([own, other])
 }

@@ -1,16 +1,21 @@
-//! Finds the few rows that the quick stage has to look at, like a neighbour list in molecular
-//! dynamics.
+//! Finds the quick stage's candidates by their margins, like a neighbour list in molecular dynamics.
 //!
 //! A row's margin is how far its two centres must move, together, before it could change sides.
-//! Margins are kept against odometers, and measured again only once those have used them up.
+//! Margins are kept against odometers. Before each window of rows, threads measure afresh those
+//! that are about to be used up, so that the serial sweep meets few.
 
 use std::ops::Range;
 
+use super::quick::Lookout;
 use super::state::State;
-use crate::algorithm::odometers::{is_safe, slack, Odometers, DUE};
+use crate::algorithm::odometers::{slack, Odometers, DUE};
+use crate::buffer::Aligned;
 use crate::data::{Rows, Targets};
-use crate::kernel::scan;
-use crate::{buffer, Result, Runtime};
+use crate::kernel::margins::{Found, Margins};
+use crate::kernel::rivals::Rivals;
+use crate::kernel::{Isa, Lookup};
+use crate::nearest::batches;
+use crate::{Result, Runtime};
 
 /// Margins hold while every cluster keeps this share of its mass.
 const FLOOR: f64 = 0.6;
@@ -18,203 +23,157 @@ const FLOOR: f64 = 0.6;
 /// The most rows in one task.
 const TASK_ROWS: usize = 1 << 14;
 
-/// How many rows ahead to prefetch.
-const AHEAD: usize = 8;
-
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Watched {
-    pub row: u32,
-    pub own: u32,
-    pub runner_up: u32,
-    /// As of the anchors, in screen units.
-    pub margin: f32,
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-struct Cluster {
-    /// One over the least mass that margins allow for.
-    inverse_floor: f64,
-    /// How far the centre went in the last leg, as a guess at the next.
-    pace: f32,
-}
-
-/// One task's lists.
-#[derive(Default)]
-struct Lists {
-    alarmed: Vec<u32>,
-    stale: Vec<u32>,
-    watched: Vec<Watched>,
-}
+const SHORTEST_WINDOW: usize = 1024;
 
 pub struct Watch {
     /// Each row's margin plus its two odometers.
-    margins: Vec<f32>,
-    alarms: Vec<f32>,
+    margins: Aligned<f32>,
     odometers: Odometers,
-    clusters: Vec<Cluster>,
-    lists: Vec<Lists>,
-    tasks: usize,
-    /// The share of rows that the last listing had to measure.
-    stale_share: f32,
+    /// The odometers, with how far each centre has strayed since.
+    readings: Lookup,
+    /// One over the least mass that margins allow for.
+    inverse_floors: Vec<f64>,
+    window: usize,
+    /// The share of its rows that the last window had to measure.
+    stale_share: f64,
+    /// The rows swept since then.
+    swept: usize,
+    /// The rows that were due when the sweep came to the current stretch.
+    upcoming: Vec<u32>,
 }
 
 impl Watch {
     pub fn new(rows: usize, clusters: usize) -> Result<Self> {
         Ok(Self {
-            margins: buffer::zeroed(rows)?,
-            alarms: buffer::zeroed(rows)?,
+            margins: Aligned::zeroed(rows)?,
             odometers: Odometers::new(clusters),
-            clusters: vec![Cluster::default(); clusters],
-            lists: Vec::new(),
-            tasks: 0,
+            readings: Lookup::new(clusters),
+            inverse_floors: vec![0.0; clusters],
+            window: 4 * SHORTEST_WINDOW,
             stale_share: 1.0,
+            swept: 0,
+            upcoming: Vec::new(),
         })
-    }
-
-    /// Forgets all margins, and anchors the centres.
-    pub fn reset<R: Rows>(&mut self, state: &mut State<R>) {
-        state.partition.anchor();
-        self.margins.fill(DUE);
-        self.alarms.fill(DUE);
-        self.odometers = Odometers::new(self.clusters.len());
-        for (cluster, mass) in self.clusters.iter_mut().zip(&state.partition.masses) {
-            *cluster = Cluster { inverse_floor: 1.0 / (FLOOR * mass), pace: 0.0 };
-        }
-        self.stale_share = 1.0;
-    }
-
-    /// Books the centres' travel, and anchors them.
-    pub fn end_leg<R: Rows>(&mut self, state: &mut State<R>) {
-        let partition = &mut state.partition;
-        if self.odometers.dwarf(f64::from(partition.furthest)) && partition.furthest > 0.0 && self.stale_share > 0.25 {
-            return self.reset(state);
-        }
-        self.odometers.advance(partition.strayed.iter().map(|&strayed| f64::from(strayed)), 0.0);
-        self.clusters.iter_mut().zip(&partition.strayed).for_each(|(cluster, &strayed)| cluster.pace = strayed);
-        partition.anchor();
-    }
-
-    /// Takes in that a row has left `from`. Returns whether the list still holds.
-    #[inline(always)]
-    pub fn note_move<R: Rows>(&mut self, state: &State<R>, row: usize, from: usize) -> bool {
-        (self.margins[row], self.alarms[row]) = (DUE, DUE);
-        let holds = state.partition.masses[from] * self.clusters[from].inverse_floor >= 1.0;
-        if !holds {
-            self.lower_floor(state, from);
-        }
-        holds
     }
 
     #[cold]
     fn lower_floor<R: Rows>(&mut self, state: &State<R>, cluster: usize) {
-        self.clusters[cluster].inverse_floor = 1.0 / (FLOOR * state.partition.masses[cluster]);
-        let pairs = state.partition.labels.iter().zip(&state.runners_up);
-        for ((margin, alarm), (&own, &runner_up)) in self.margins.iter_mut().zip(&mut self.alarms).zip(pairs) {
-            let concerned = (own == cluster as u32) | (runner_up == cluster as u32);
-            (*margin, *alarm) = if concerned { (DUE, DUE) } else { (*margin, *alarm) };
+        self.inverse_floors[cluster] = 1.0 / (FLOOR * state.partition.masses[cluster]);
+        for ((margin, &own), &other) in self.margins.iter_mut().zip(&state.partition.labels).zip(&state.runners_up) {
+            *margin = if (own == cluster as u32) | (other == cluster as u32) { DUE } else { *margin };
         }
     }
 
-    /// Lists the rows of `window` that could move while no centre strays further than `budget`.
-    pub fn list<R: Rows>(
-        &mut self,
-        state: &State<R>,
-        window: Range<usize>,
-        budget: f32,
-        runtime: &Runtime,
-    ) -> Result<()> {
-        let per_stale_row = 6 + state.partition.rows.width() / 2;
-        let nanos = (window.len() as f32 * (0.1 + self.stale_share * per_stale_row as f32)) as usize;
-        let height = window.len().div_ceil((nanos / 15_000).clamp(1, 8 * runtime.free_threads())).min(TASK_ROWS);
-        self.tasks = window.len().div_ceil(height);
-        self.lists.resize_with(self.lists.len().max(self.tasks), Lists::default);
+    /// Longer windows let the centres stray further, so the sweep meets more false alarms. Shorter
+    /// ones add more jitter to the odometers. Neither changes any move.
+    fn adapt(&mut self, false_alarms: usize) {
+        let measured = (self.stale_share * self.swept as f64) as usize;
+        if false_alarms > measured / 3 + 64 {
+            self.window = (self.window / 2).max(SHORTEST_WINDOW);
+        } else if false_alarms < measured / 8 + 16 {
+            self.window = (self.window * 2).min(self.margins.len());
+        }
+    }
 
-        let survey = Survey { state, odometers: &self.odometers, clusters: &self.clusters, reach: 2.0 * budget };
-        let tasks = (self.margins[window.clone()].chunks_mut(height))
-            .zip(self.alarms[window.clone()].chunks_mut(height))
-            .zip(&mut self.lists[..self.tasks])
-            .enumerate();
-        runtime.map(tasks, nanos, |(task, ((margins, alarms), lists))| {
-            scan::not_above(runtime.isa, alarms, survey.odometers.clock().high + survey.reach, &mut lists.alarmed);
-            survey.run(window.start + task * height, margins, alarms, lists);
-            Ok(())
+    /// Books the centres' travel and anchors them. Each is expected to go as far again.
+    fn end_leg<R: Rows>(&mut self, state: &mut State<R>) {
+        let partition = &mut state.partition;
+        if partition.furthest > 0.0 && self.odometers.dwarf(f64::from(partition.furthest)) && self.stale_share > 0.25 {
+            return self.begin(state);
+        }
+        self.odometers.advance(partition.strayed.iter().map(|&strayed| f64::from(strayed)), 0.0);
+        for ((reading, high), strayed) in self.readings.iter_mut().zip(&*self.odometers.high).zip(&*partition.strayed) {
+            *reading = high + strayed;
+        }
+        partition.anchor();
+    }
+
+    /// Measures the margins that `readings` have used up, and returns how many there were.
+    fn measure<R: Rows>(&mut self, state: &State<R>, window: Range<usize>, runtime: &Runtime) -> Result<usize> {
+        let (partition, rows) = (&state.partition, state.partition.rows);
+        let nanos = (window.len() as f64 * (0.2 + self.stale_share * (4 + rows.width() / 3) as f64)) as usize;
+        let height = window.len().div_ceil((nanos / 15_000).clamp(1, 4 * runtime.free_threads())).min(TASK_ROWS);
+        let tasks = self.margins[window.clone()].chunks_mut(height).enumerate();
+        let scratch = || Ok((Vec::new(), Rivals::default()));
+        let counts = runtime.map_with(tasks, nanos, scratch, |(stale, rivals), (task, margins)| {
+            let first = window.start + task * height;
+            let (own, other) =
+                (&partition.labels[first..][..margins.len()], &state.runners_up[first..][..margins.len()]);
+            Margins { own, other, stored: margins, odometers: &self.readings }.list_due(runtime.isa, first, stale);
+            for batch in batches(rows, stale) {
+                rivals.choose(batch, first, own, other);
+                partition.means.measure_rivals(rows, rivals);
+                for (lane, &row) in batch.iter().enumerate() {
+                    let (own, other) = (rivals.centres[0][lane] as usize, rivals.centres[1][lane] as usize);
+                    // At most the root of the other's join factor over the own leave factor.
+                    let loss = rows.weight(row as usize) * (self.inverse_floors[own] + self.inverse_floors[other]);
+                    let ratio = (1.0 - loss * (0.5 + 0.5 * loss)) as f32;
+                    let margin = slack(rivals.distances[0][lane], rivals.distances[1][lane] * ratio);
+                    margins[row as usize - first] = margin + self.odometers.low[own] + self.odometers.low[other];
+                }
+            }
+            Ok(stale.len())
         })?;
-        let stale: usize = self.lists[..self.tasks].iter().map(|lists| lists.stale.len()).sum();
-        self.stale_share = stale as f32 / window.len() as f32;
-        Ok(())
-    }
-
-    /// How many parts the list has. They are in row order.
-    pub fn parts(&self) -> usize {
-        self.tasks
-    }
-
-    /// Lends out a part of the list, so that moves can be noted while it is read.
-    pub fn take(&mut self, part: usize) -> Vec<Watched> {
-        std::mem::take(&mut self.lists[part].watched)
-    }
-
-    pub fn give_back(&mut self, part: usize, watched: Vec<Watched>) {
-        self.lists[part].watched = watched;
+        Ok(counts.into_iter().sum())
     }
 }
 
-struct Survey<'a, R: Rows> {
-    state: &'a State<'a, R>,
-    odometers: &'a Odometers,
-    clusters: &'a [Cluster],
-    /// The greatest margin that is watched.
-    reach: f32,
-}
+impl<R: Rows> Lookout<R> for Watch {
+    fn begin(&mut self, state: &mut State<R>) {
+        state.partition.anchor();
+        self.margins.fill(DUE);
+        self.odometers = Odometers::new(self.inverse_floors.len());
+        self.readings.fill(0.0);
+        self.inverse_floors.iter_mut().zip(&state.partition.masses).for_each(|(at, mass)| *at = 1.0 / (FLOOR * mass));
+        (self.stale_share, self.swept) = (1.0, 0);
+    }
 
-impl<R: Rows> Survey<'_, R> {
-    /// No branch here depends on the row, as it could not be predicted.
-    fn run(&self, first: usize, margins: &mut [f32], alarms: &mut [f32], lists: &mut Lists) {
-        let Lists { alarmed, stale, watched } = lists;
-        let (partition, rows) = (&self.state.partition, self.state.partition.rows);
-        let (labels, runners_up) = (&partition.labels[first..], &self.state.runners_up[first..]);
-        let (readings, clock) = (&self.odometers.readings, self.odometers.clock());
-        stale.resize(alarmed.len(), 0);
-        watched.resize(alarmed.len(), Watched::default());
-
-        let (mut stale_count, mut near_count) = (0, 0);
-        for &at in alarmed.iter() {
-            let at = at as usize;
-            let (own, runner_up) = (labels[at], runners_up[at]);
-            let margin = margins[at] - readings[own as usize].high - readings[runner_up as usize].high;
-            alarms[at] = margin + clock.low;
-            let expected = self.clusters[own as usize].pace + self.clusters[runner_up as usize].pace;
-            let is_stale = !is_safe(margin - expected);
-            watched[near_count] = Watched { row: (first + at) as u32, own, runner_up, margin };
-            stale[stale_count] = near_count as u32;
-            stale_count += usize::from(is_stale);
-            near_count += usize::from(is_stale | !is_safe(margin - self.reach));
+    fn open_window(
+        &mut self,
+        state: &mut State<R>,
+        wanted: Range<usize>,
+        false_alarms: &mut usize,
+        runtime: &Runtime,
+    ) -> Result<usize> {
+        runtime.check()?;
+        let count = self.margins.len();
+        // Near the end, a whole round meets so few rows that measuring them ahead would cost more.
+        let is_quiet = self.swept >= count && *false_alarms * (20 + state.partition.rows.width()) < count / 4;
+        if !is_quiet && self.swept > 0 {
+            self.adapt(std::mem::take(false_alarms));
+            self.end_leg(state);
         }
-        stale.truncate(stale_count);
-        watched.truncate(near_count);
-
-        let to_screen_units = partition.means.unit() * partition.means.unit();
-        for (position, &entry) in stale.iter().enumerate() {
-            stale.get(position + AHEAD).inspect(|&&later| rows.prefetch(watched[later as usize].row as usize));
-            let entry = &mut watched[entry as usize];
-            let (row, own, runner_up) = (entry.row as usize, entry.own as usize, entry.runner_up as usize);
-            // At most the runner-up's join factor over the own leave factor.
-            let inverse_floors = self.clusters[own].inverse_floor + self.clusters[runner_up].inverse_floor;
-            let ratio = 1.0 - rows.weight(row) * inverse_floors;
-            let near = partition.means.quick(rows, row, own) * to_screen_units;
-            let far = partition.means.quick(rows, row, runner_up) * to_screen_units * ratio;
-            // A negative ratio makes this NaN, which is always due.
-            entry.margin = slack(near, far);
-            margins[row - first] = entry.margin + readings[own].low + readings[runner_up].low;
-            alarms[row - first] = entry.margin + clock.low;
+        let window = wanted.start..wanted.end.min(wanted.start + self.window);
+        if !is_quiet {
+            self.stale_share = self.measure(state, window.clone(), runtime)? as f64 / window.len() as f64;
+            self.readings.copy_from_slice(&self.odometers.high);
+            self.swept = window.len();
         }
+        Ok(window.end)
+    }
 
-        let mut kept = 0;
-        for position in 0..watched.len() {
-            let entry = watched[position];
-            watched[kept] = entry;
-            kept += usize::from(!is_safe(entry.margin - self.reach));
+    fn approach(&mut self, isa: Isa, state: &State<R>, rows: Range<usize>) -> Option<usize> {
+        let (own, other) = (&state.partition.labels[rows.clone()], &state.runners_up[rows.clone()]);
+        let margins = Margins { own, other, stored: &self.margins[rows.clone()], odometers: &self.readings };
+        margins.list_due(isa, rows.start, &mut self.upcoming);
+        self.upcoming.iter().for_each(|&row| state.partition.rows.prefetch(row as usize));
+        self.upcoming.first().map(|&row| row as usize)
+    }
+
+    #[inline(always)]
+    fn next(&self, isa: Isa, state: &State<R>, rows: Range<usize>) -> Option<Found> {
+        let (own, other) = (&state.partition.labels[..rows.end], &state.runners_up[..rows.end]);
+        Margins { own, other, stored: &self.margins[..rows.end], odometers: &self.readings }.next_due(isa, rows.start)
+    }
+
+    #[inline(always)]
+    fn note_move(&mut self, state: &State<R>, row: usize, [from, to]: [usize; 2]) {
+        self.margins[row] = DUE;
+        for cluster in [from, to] {
+            self.readings[cluster] = self.odometers.high[cluster] + state.partition.strayed[cluster];
         }
-        watched.truncate(kept);
+        if state.partition.masses[from] * self.inverse_floors[from] < 1.0 {
+            self.lower_floor(state, from);
+        }
     }
 }

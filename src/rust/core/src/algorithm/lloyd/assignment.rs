@@ -1,29 +1,13 @@
 //! Every row's nearest centre, kept up to date as the centres move.
 
-use bytemuck::Zeroable;
-
 use super::pass::{Block, Pass, Workspace};
 use crate::algorithm::odometers::{Odometers, DUE};
+use crate::buffer::Aligned;
 use crate::data::{Rows, Targets};
 use crate::family::Family;
 use crate::nearest::{screening_nanos, task_rows};
 use crate::sums::Move;
 use crate::{buffer, Centres, Result, Runtime};
-
-/// Why a row keeps its label. Most close calls are between two centres, so the runner-up has a
-/// slack of its own, which only those two can erode.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Bound {
-    pub nearest: u32,
-    pub runner_up: u32,
-    /// The lead over the runner-up, plus both odometers.
-    pub pair: f32,
-    /// The lead over all other centres, plus the own and the fastest odometer.
-    pub rest: f32,
-}
-
-// SAFETY: all fields are numbers. Zeros make a bound that is due.
-unsafe impl Zeroable for Bound {}
 
 /// What an assignment step did. The first step, which labels every row, lists no moves.
 #[derive(Debug, Default)]
@@ -31,14 +15,19 @@ pub struct Changes {
     pub moves: Vec<Move>,
     /// Rows that were left as they were, because the centres are too uncertain to decide them.
     pub doubtful: Vec<u32>,
-    /// How many rows went through the screen.
+    /// How many rows were due.
     pub(super) screened: usize,
 }
 
+/// Most close calls are between two centres, so a row's lead over its runner-up is kept apart from
+/// its lead over the rest. Only those two centres can erode the former.
 pub struct Assignment {
     labels: Vec<u32>,
-    bounds: Vec<Bound>,
-    alarms: Vec<f32>,
+    runners_up: Aligned<u32>,
+    /// Each row's lead over its runner-up, plus both odometers.
+    pair_leads: Aligned<f32>,
+    /// Each row's lead over all other centres, plus its own and the fastest odometer.
+    rest_leads: Aligned<f32>,
     odometers: Odometers,
     centres: Option<Centres>,
     screened: usize,
@@ -48,8 +37,9 @@ impl Assignment {
     pub fn new(rows: usize, clusters: usize) -> Result<Self> {
         Ok(Self {
             labels: buffer::zeroed(rows)?,
-            bounds: buffer::zeroed(rows)?,
-            alarms: buffer::zeroed(rows)?,
+            runners_up: Aligned::zeroed(rows)?,
+            pair_leads: Aligned::zeroed(rows)?,
+            rest_leads: Aligned::zeroed(rows)?,
             odometers: Odometers::new(clusters),
             centres: None,
             screened: rows,
@@ -79,14 +69,19 @@ impl Assignment {
             self.odometers.advance(drifts.into_iter().map(|drift| if afresh { 0.0 } else { drift }), allowance);
         }
 
-        let is_first = self.centres.is_none();
-        let pass = Pass::new(rows, &targets, &self.odometers, allowance, is_first, afresh);
+        let (clear_lead, lists_moves) = ((2.01 * allowance) as f32, self.centres.is_some());
+        let pass = Pass { rows, targets: &targets, odometers: &self.odometers, clear_lead, lists_moves, afresh };
         let nanos = screening_nanos(rows, centres.count());
         let height = task_rows(rows.count(), nanos);
-        let blocks = (self.labels.chunks_mut(height).zip(self.bounds.chunks_mut(height)))
-            .zip(self.alarms.chunks_mut(height))
-            .enumerate()
-            .map(|(task, ((labels, bounds), alarms))| Block { first: task * height, labels, bounds, alarms });
+        let centres_of_rows = self.labels.chunks_mut(height).zip(self.runners_up.chunks_mut(height));
+        let leads = self.pair_leads.chunks_mut(height).zip(self.rest_leads.chunks_mut(height));
+        let blocks = centres_of_rows.zip(leads).enumerate().map(|(task, ((labels, runners_up), (pair, rest)))| Block {
+            first: task * height,
+            labels,
+            runners_up,
+            pair_leads: pair,
+            rest_leads: rest,
+        });
         let parts = runtime.map_with(
             blocks,
             2 * nanos * self.screened + rows.count() / 2,
@@ -94,8 +89,8 @@ impl Assignment {
             |workspace, block| Ok(pass.run(block, workspace)),
         )?;
 
-        let mut changes = Changes::default();
-        changes.moves = buffer::with_capacity(parts.iter().map(|part| part.moves.len()).sum())?;
+        let moves = buffer::with_capacity(parts.iter().map(|part| part.moves.len()).sum())?;
+        let mut changes = Changes { moves, ..Changes::default() };
         for mut part in parts {
             changes.moves.append(&mut part.moves);
             changes.doubtful.append(&mut part.doubtful);
@@ -109,8 +104,7 @@ impl Assignment {
     /// Overrules a row's label until the next step.
     pub fn relabel(&mut self, row: u32, label: u32) {
         self.labels[row as usize] = label;
-        self.bounds[row as usize] = Bound { nearest: label, runner_up: label, pair: DUE, rest: DUE };
-        self.alarms[row as usize] = DUE;
+        self.rest_leads[row as usize] = DUE;
     }
 
     pub fn labels(&self) -> &[u32] {

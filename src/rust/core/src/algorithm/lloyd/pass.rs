@@ -1,184 +1,182 @@
 //! One assignment step over a block of rows. Each stage passes on only what it cannot settle:
-//! alarms, then odometers, then the screen, then `f64` distances.
+//! the odometers, then a row's two nearest centres or the screen, then exact distances.
 
-use super::assignment::{Bound, Changes};
-use crate::algorithm::odometers::{is_safe, slack, Odometers, DUE};
+use super::assignment::Changes;
+use crate::algorithm::odometers::{slack, Odometers, DUE};
 use crate::data::{Rows, Targets};
-use crate::kernel::{scan, Isa, BATCH};
-use crate::nearest::{Finder, Podium};
+use crate::kernel::margins::{Margins, Rest};
+use crate::kernel::rivals::Rivals;
+use crate::kernel::scan::set_bits;
+use crate::kernel::{Isa, BATCH};
+use crate::nearest::{batches, Finder, Podium};
 use crate::sums::Move;
 use crate::Result;
-
-/// How many rows ahead to prefetch.
-const AHEAD: usize = 4;
 
 /// The state of the rows from `first` on.
 pub(super) struct Block<'a> {
     pub first: usize,
     pub labels: &'a mut [u32],
-    pub bounds: &'a mut [Bound],
-    pub alarms: &'a mut [f32],
+    pub runners_up: &'a mut [u32],
+    pub pair_leads: &'a mut [f32],
+    pub rest_leads: &'a mut [f32],
+}
+
+/// A row's nearest centres, and its leads as they are now.
+#[derive(Clone, Copy)]
+struct Standing {
+    nearest: u32,
+    runner_up: u32,
+    pair_lead: f32,
+    rest_lead: f32,
 }
 
 pub(super) struct Workspace {
     isa: Isa,
     finder: Finder,
+    rivals: Rivals,
     to_screen: Vec<u32>,
     to_compare: Vec<u32>,
 }
 
 impl Workspace {
     pub fn new(isa: Isa, centres: usize) -> Result<Self> {
-        Ok(Self { isa, finder: Finder::new(isa, centres)?, to_screen: Vec::new(), to_compare: Vec::new() })
+        let finder = Finder::new(isa, centres)?;
+        Ok(Self { isa, finder, rivals: Rivals::default(), to_screen: Vec::new(), to_compare: Vec::new() })
     }
 }
 
 pub(super) struct Pass<'a, R, T> {
-    rows: &'a R,
-    targets: &'a T,
-    odometers: &'a Odometers,
+    pub rows: &'a R,
+    pub targets: &'a T,
+    pub odometers: &'a Odometers,
     /// A lead that the uncertainty of two centres cannot overturn.
-    clear_lead: f32,
-    is_first: bool,
-    /// Whether to ignore the bounds.
-    afresh: bool,
-    /// Whether two `f64` distances cost much less than screening a row.
-    compares_pairs: bool,
+    pub clear_lead: f32,
+    /// Whether the rows have labels yet.
+    pub lists_moves: bool,
+    /// Whether to ignore the stored leads.
+    pub afresh: bool,
 }
 
-impl<'a, R: Rows, T: Targets<R>> Pass<'a, R, T> {
-    pub fn new(
-        rows: &'a R,
-        targets: &'a T,
-        odometers: &'a Odometers,
-        allowance: f64,
-        is_first: bool,
-        afresh: bool,
-    ) -> Self {
-        let compares_pairs = targets.count() * (rows.width() + 6) > 16 * rows.width() + 800;
-        Self { rows, targets, odometers, clear_lead: (2.01 * allowance) as f32, is_first, afresh, compares_pairs }
-    }
-
+impl<R: Rows, T: Targets<R>> Pass<'_, R, T> {
     pub fn run(&self, mut block: Block, workspace: &mut Workspace) -> Changes {
-        self.triage(&mut block, workspace);
-        let Workspace { finder, to_screen, to_compare, .. } = workspace;
-        let mut changes = Changes { screened: to_screen.len(), ..Changes::default() };
-        for batch in to_screen.chunks(BATCH) {
-            finder.screen(self.rows, self.targets, batch);
-            self.adopt(&mut block, finder, batch, &mut changes);
+        let Workspace { isa, finder, rivals, to_screen, to_compare } = workspace;
+        if self.afresh {
+            to_screen.clear();
+            to_screen.extend(block.first as u32..(block.first + block.labels.len()) as u32);
+        } else {
+            let Odometers { high: odometers, fastest, .. } = self.odometers;
+            let margins = Margins { own: block.labels, other: block.runners_up, stored: block.pair_leads, odometers };
+            let rest = Rest { stored: block.rest_leads, fastest: fastest.high };
+            margins.list_either_due(*isa, rest, block.first, to_compare, to_screen);
         }
-        for (position, &row) in to_compare.iter().enumerate() {
-            to_compare.get(position + AHEAD).inspect(|&&later| self.rows.prefetch(later as usize));
-            self.compare_pair(&mut block, row, &mut changes);
+        let mut changes = Changes { screened: to_screen.len() + to_compare.len(), ..Changes::default() };
+        for batch in batches(self.rows, to_screen) {
+            finder.screen(self.rows, self.targets, batch);
+            self.adopt_ranking(&mut block, finder, batch, &mut changes);
+        }
+        for batch in batches(self.rows, to_compare) {
+            rivals.choose(batch, block.first, block.labels, block.runners_up);
+            self.targets.measure_rivals(self.rows, rivals);
+            self.adopt_rivals(&mut block, rivals, &mut changes);
         }
         // In row order, the sums do not depend on which stage found a move.
         changes.moves.sort_by_key(|step| step.row);
         changes
     }
 
-    /// Lists the rows that are due, and sets new alarms for those that only seemed so.
-    fn triage(&self, block: &mut Block, workspace: &mut Workspace) {
-        let Workspace { isa, to_screen, to_compare, .. } = workspace;
-        to_compare.clear();
-        if self.afresh {
-            to_screen.clear();
-            to_screen.extend(block.first as u32..(block.first + block.labels.len()) as u32);
-            return;
-        }
-        let clock = self.odometers.clock();
-        scan::not_above(*isa, block.alarms, clock.high, to_screen);
-        to_compare.resize(to_screen.len(), 0);
-        // No branch here depends on the row, as it could not be predicted.
-        let (mut screens, mut comparisons) = (0, 0);
-        for position in 0..to_screen.len() {
-            let at = to_screen[position] as usize;
-            let (pair, rest) = self.leads(block.bounds[at]);
-            block.alarms[at] = lesser(pair, rest) + clock.low;
-            let row = (block.first + at) as u32;
-            (to_screen[screens], to_compare[comparisons]) = (row, row);
-            screens += usize::from(!is_safe(rest) | (!is_safe(pair) & !self.compares_pairs));
-            comparisons += usize::from(is_safe(rest) & !is_safe(pair) & self.compares_pairs);
-        }
-        to_screen.truncate(screens);
-        to_compare.truncate(comparisons);
-    }
-
-    /// What is left of a row's leads over the runner-up and over the rest.
-    #[inline(always)]
-    fn leads(&self, bound: Bound) -> (f32, f32) {
-        let readings = &self.odometers.readings;
-        let own = readings[bound.nearest as usize].high;
-        (bound.pair - own - readings[bound.runner_up as usize].high, bound.rest - own - self.odometers.fastest.high)
-    }
-
-    fn adopt(&self, block: &mut Block, finder: &Finder, batch: &[u32], changes: &mut Changes) {
+    fn adopt_ranking(&self, block: &mut Block, finder: &Finder, batch: &[u32], changes: &mut Changes) {
         let ranking = &finder.ranking;
-        let mut moves = [Move { row: 0, from: 0, to: 0 }; BATCH];
-        let mut moved = 0;
+        let standing = |lane: usize| Standing {
+            nearest: ranking.nearest[lane],
+            runner_up: ranking.runner_up[lane],
+            pair_lead: ranking.runner_up_at_least[lane] - ranking.nearest_at_most[lane],
+            rest_lead: ranking.rest_at_least[lane] - ranking.nearest_at_most[lane],
+        };
+        for lane in set_bits(self.record_clear(block, batch, changes, standing)) {
+            let limit = ranking.nearest_at_most[lane] + self.clear_lead;
+            let podium = finder.settle(self.rows, self.targets, batch[lane] as usize, lane, limit);
+            let rest_lead = if limit < ranking.rest_at_least[lane] { standing(lane).rest_lead } else { DUE };
+            self.decide(block, batch[lane], podium, rest_lead, changes);
+        }
+    }
+
+    /// Settles rows whose other centres are still out of reach.
+    fn adopt_rivals(&self, block: &mut Block, rivals: &Rivals, changes: &mut Changes) {
+        let batch = &rivals.rows[..rivals.count];
+        let mut rest_leads = [0.0; BATCH];
+        for ((lead, &row), &own) in rest_leads.iter_mut().zip(batch).zip(&rivals.centres[0]) {
+            let travel = self.odometers.high[own as usize] + self.odometers.fastest.high;
+            *lead = block.rest_leads[row as usize - block.first] - travel;
+        }
+        let standing = |lane: usize| {
+            let near = usize::from(rivals.distances[1][lane] < rivals.distances[0][lane]);
+            Standing {
+                nearest: rivals.centres[near][lane],
+                runner_up: rivals.centres[1 - near][lane],
+                pair_lead: slack(rivals.distances[near][lane], rivals.distances[1 - near][lane]),
+                rest_lead: rest_leads[lane],
+            }
+        };
+        for lane in set_bits(self.record_clear(block, batch, changes, standing)) {
+            let (a, b) = (rivals.centres[0][lane], rivals.centres[1][lane]);
+            let podium = Podium::among(self.rows, self.targets, batch[lane] as usize, [a.min(b), a.max(b)].into_iter());
+            self.decide(block, batch[lane], podium, rest_leads[lane], changes);
+        }
+    }
+
+    /// Records the rows whose lead is clear, and returns a bit for each of the others.
+    #[inline(always)]
+    fn record_clear(
+        &self,
+        block: &mut Block,
+        batch: &[u32],
+        changes: &mut Changes,
+        standing: impl Fn(usize) -> Standing,
+    ) -> u64 {
+        // Whether a row moved cannot be predicted, so that is no branch.
+        let (mut before, mut moved, mut unclear) = ([0; BATCH], 0, 0);
         for (lane, &row) in batch.iter().enumerate().take(BATCH) {
-            let at_most = ranking.nearest_at_most[lane];
-            let (pair, rest) = (ranking.runner_up_at_least[lane] - at_most, ranking.rest_at_least[lane] - at_most);
-            if pair > self.clear_lead {
-                let lead = Bound { nearest: ranking.nearest[lane], runner_up: ranking.runner_up[lane], pair, rest };
-                moves[moved] = self.record(block, row, lead);
-                moved += usize::from(moves[moved].from != lead.nearest);
+            let standing = standing(lane);
+            if standing.pair_lead > self.clear_lead {
+                before[lane] = self.record(block, row, standing);
+                moved |= u64::from(before[lane] != standing.nearest) << lane;
             } else {
-                let limit = at_most + self.clear_lead;
-                let podium = finder.settle(self.rows, self.targets, row as usize, lane, limit);
-                self.decide(block, row, podium, if limit < ranking.rest_at_least[lane] { rest } else { DUE }, changes);
+                unclear |= 1 << lane;
             }
         }
-        if !self.is_first {
-            changes.moves.extend_from_slice(&moves[..moved]);
+        if self.lists_moves {
+            let step = |lane: usize| Move { row: batch[lane], from: before[lane], to: standing(lane).nearest };
+            changes.moves.extend(set_bits(moved).map(step));
         }
+        unclear
     }
 
-    /// Settles a row whose other centres are still out of reach.
-    #[inline(always)]
-    fn compare_pair(&self, block: &mut Block, row: u32, changes: &mut Changes) {
-        let bound = block.bounds[row as usize - block.first];
-        let pair = [bound.nearest.min(bound.runner_up), bound.nearest.max(bound.runner_up)];
-        let podium = Podium::among(self.rows, self.targets, row as usize, pair.into_iter());
-        self.decide(block, row, podium, self.leads(bound).1, changes);
-    }
-
-    #[inline(always)]
-    fn decide(&self, block: &mut Block, row: u32, podium: Podium, rest: f32, changes: &mut Changes) {
-        let unit = self.targets.unit();
-        let (near, far) = (podium.to_nearest * unit * unit, podium.to_runner_up * unit * unit);
-        let pair = slack(near, far);
-        let is_clear = pair > self.clear_lead
-            || self.clear_lead == 0.0
-            || far.sqrt() * (1.0 - 1e-12 - self.targets.quick_error()) - near.sqrt() > f64::from(self.clear_lead);
-        if !is_clear {
+    fn decide(&self, block: &mut Block, row: u32, podium: Podium, rest_lead: f32, changes: &mut Changes) {
+        let Podium { nearest, runner_up, to_nearest, to_runner_up } = podium;
+        let (near, far) = (to_nearest.sqrt() * self.targets.unit(), to_runner_up.sqrt() * self.targets.unit());
+        let lead_at_least = far * (1.0 - 1e-12 - self.targets.quick_error()) - near;
+        if self.clear_lead > 0.0 && lead_at_least <= f64::from(self.clear_lead) {
             changes.doubtful.push(row);
             return;
         }
-        let step = self.record(block, row, Bound { nearest: podium.nearest, runner_up: podium.runner_up, pair, rest });
-        if step.from != step.to && !self.is_first {
-            changes.moves.push(step);
+        let from = self.record(
+            block,
+            row,
+            Standing { nearest, runner_up, pair_lead: slack(near as f32, far as f32), rest_lead },
+        );
+        if from != nearest && self.lists_moves {
+            changes.moves.push(Move { row, from, to: nearest });
         }
     }
 
-    /// Stores a row's label with its leads as they are now.
+    /// Stores a row's standing, and returns its former label.
     #[inline(always)]
-    fn record(&self, block: &mut Block, row: u32, lead: Bound) -> Move {
-        let at = row as usize - block.first;
-        let readings = &self.odometers.readings;
-        let own = readings[lead.nearest as usize].low;
-        let pair = lead.pair + own + readings[lead.runner_up as usize].low;
-        block.bounds[at] = Bound { pair, rest: lead.rest + own + self.odometers.fastest.low, ..lead };
-        block.alarms[at] = lesser(lead.pair, lead.rest) + self.odometers.clock().low;
-        Move { row, from: std::mem::replace(&mut block.labels[at], lead.nearest), to: lead.nearest }
-    }
-}
-
-/// One instruction, where `f32::min` takes four.
-#[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
-    if a < b {
-        a
-    } else {
-        b
+    fn record(&self, block: &mut Block, row: u32, standing: Standing) -> u32 {
+        let (at, Odometers { low, fastest, .. }) = (row as usize - block.first, self.odometers);
+        let own = low[standing.nearest as usize];
+        block.pair_leads[at] = standing.pair_lead + own + low[standing.runner_up as usize];
+        block.rest_leads[at] = standing.rest_lead + own + fastest.low;
+        block.runners_up[at] = standing.runner_up;
+        std::mem::replace(&mut block.labels[at], standing.nearest)
     }
 }

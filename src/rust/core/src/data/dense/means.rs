@@ -2,8 +2,9 @@
 
 use super::Dense;
 use crate::data::{MovingTargets, Targets};
+use crate::kernel::rivals::Rivals;
 use crate::kernel::row::{self, Step};
-use crate::kernel::screen::Screen;
+use crate::kernel::screen::{ByRow, Screen};
 use crate::kernel::{Isa, Scores};
 use crate::{Centres, Result};
 
@@ -17,8 +18,7 @@ pub struct DenseMeans {
 
 impl Targets<Dense> for DenseMeans {
     fn new(isa: Isa, rows: &Dense, centres: &Centres) -> Result<Self> {
-        let mut screen = Screen::new(&rows.viewpoint, centres.count())?;
-        centres.iter().enumerate().for_each(|(index, centre)| screen.place(isa, index, centre));
+        let screen = Screen::new(isa, &rows.viewpoint, centres)?;
         Ok(Self { isa, centres: centres.try_clone()?, anchors: None, screen })
     }
 
@@ -32,7 +32,15 @@ impl Targets<Dense> for DenseMeans {
     }
 
     fn score(&self, rows: &Dense, batch: &[u32], scores: &mut Scores) {
-        self.screen.score(self.isa, &rows.values, batch, scores);
+        self.screen.score(self.isa, ByRow { data: &rows.values, rows: batch }, scores);
+    }
+
+    fn measure_rivals(&self, rows: &Dense, rivals: &mut Rivals) {
+        rivals.measure(self.isa, &rows.values, self.centres.values(), rows.dim, self.unit());
+    }
+
+    fn dense_screen<'a>(&'a self, rows: &'a Dense) -> Option<(&'a Screen, &'a [f64])> {
+        Some((&self.screen, &rows.values))
     }
 
     #[inline(always)]
@@ -63,6 +71,11 @@ impl MovingTargets<Dense> for DenseMeans {
             anchors[centre].copy_from_slice(&self.centres[centre]);
             self.screen.place(self.isa, centre, &self.centres[centre]);
         }
+    }
+
+    #[inline(always)]
+    fn dense_centre(&self, centre: usize) -> Option<&[f64]> {
+        Some(&self.centres[centre])
     }
 
     fn into_centres(self) -> Result<Centres> {

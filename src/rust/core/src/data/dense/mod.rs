@@ -2,20 +2,19 @@
 
 mod means;
 
-use std::ops::Range;
-
 use super::{Frame, Order, Rows, Table, Weights};
+use crate::buffer::Aligned;
 use crate::kernel::scan::Extent;
 use crate::kernel::screen::{Viewpoint, PADDING};
 use crate::kernel::{prefetch, row, Isa};
-use crate::{buffer, Centres, Error, Result, Runtime};
+use crate::{Centres, Error, Result, Runtime};
 
 /// The most values that one task loads, so that an interrupt is soon seen.
 const TASK_VALUES: usize = 1 << 22;
 
 pub struct Dense {
     /// Row-major, and padded for the screen.
-    values: Vec<f64>,
+    values: Aligned<f64>,
     count: usize,
     dim: usize,
     weights: Weights,
@@ -38,13 +37,13 @@ impl Dense {
         runtime: &Runtime,
     ) -> Result<Self> {
         let (count, dim) = (table.count(), table.columns.len());
-        let mut values = buffer::zeroed(count * dim + PADDING)?;
+        let mut values = Aligned::zeroed(count * dim + PADDING)?;
         let rows = &mut values[..count * dim];
         let height = count.div_ceil(2 * runtime.free_threads()).min(TASK_VALUES / dim).max(32);
         let parts = runtime.map(rows.chunks_mut(height * dim).enumerate(), count * dim, |(part, out)| {
             let mut extents = vec![Extent::EMPTY; dim];
             let range = part * height..part * height + out.len() / dim;
-            let finite = table.transpose(runtime.isa, range, out, Some(&mut extents));
+            let finite = table.transpose(runtime.isa, range, out, &mut extents);
             finite.then_some(extents).ok_or(Error::NotFinite)
         })?;
         let mut extents = vec![Extent::EMPTY; dim];
@@ -62,24 +61,6 @@ impl Dense {
         Ok(Self { values, count, dim, weights, frame, viewpoint })
     }
 
-    /// No rows yet. They are to be measured against `centres`, which are in `frame`.
-    pub fn empty(frame: &Frame, centres: &Centres) -> Self {
-        let (dim, frame) = (frame.dim(), frame.clone());
-        let viewpoint = Viewpoint::new(&typical_row(centres.values(), dim), frame.screen_unit());
-        Self { values: vec![0.0; PADDING], count: 0, dim, weights: Weights::EQUAL, frame, viewpoint }
-    }
-
-    /// Replaces the rows with part of a table. Values that are not finite are let through.
-    pub fn refill(&mut self, isa: Isa, table: &Table, rows: Range<usize>) {
-        self.count = rows.len();
-        self.values.resize(self.count * self.dim + PADDING, 0.0);
-        let values = &mut self.values[..self.count * self.dim];
-        table.transpose(isa, rows, values, None);
-        if !self.frame.is_identity() {
-            self.frame.enter_rows(values);
-        }
-    }
-
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[f64] {
         &self.values[row * self.dim..][..self.dim]
@@ -88,7 +69,7 @@ impl Dense {
 
 /// A point amid the rows, since the screen is sharpest near its origin. It is the median of three
 /// small means, so that an outlier cannot drag it away.
-fn typical_row(values: &[f64], dim: usize) -> Vec<f64> {
+pub(super) fn typical_row(values: &[f64], dim: usize) -> Vec<f64> {
     const EACH: usize = 8;
     let count = values.len() / dim;
     let mut means = [vec![0.0; dim], vec![0.0; dim], vec![0.0; dim]];
@@ -139,13 +120,16 @@ impl Rows for Dense {
     fn prefetch(&self, row: usize) {
         let start = self.values.as_ptr().wrapping_add(row * self.dim);
         prefetch(start);
-        (8..self.dim.min(64) + 7).step_by(8).for_each(|at| prefetch(start.wrapping_add(at.min(self.dim - 1))));
+        if 8 % self.dim != 0 {
+            let length = self.dim.min(64);
+            (8..length).step_by(8).for_each(|at| prefetch(start.wrapping_add(at)));
+            prefetch(start.wrapping_add(length - 1));
+        }
     }
 
     fn select(&self, chosen: &[u32], weights: Weights) -> Result<Self> {
-        let mut values = buffer::with_capacity(chosen.len() * self.dim + PADDING)?;
-        chosen.iter().for_each(|&row| values.extend_from_slice(self.row(row as usize)));
-        values.extend([0.0; PADDING]);
+        let mut values = Aligned::zeroed(chosen.len() * self.dim + PADDING)?;
+        values.chunks_mut(self.dim).zip(chosen).for_each(|(copy, &row)| copy.copy_from_slice(self.row(row as usize)));
         let (frame, viewpoint) = (self.frame.clone(), self.viewpoint.clone());
         Ok(Self { values, count: chosen.len(), dim: self.dim, weights, frame, viewpoint })
     }

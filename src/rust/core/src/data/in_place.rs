@@ -1,0 +1,70 @@
+//! Measures the caller's columns where they lie. That suits a single pass over consecutive rows.
+
+use super::dense::typical_row;
+use super::{Frame, Table, Targets};
+use crate::kernel::screen::{ByColumn, Screen, Viewpoint};
+use crate::kernel::{Isa, Scores, BATCH};
+use crate::{Centres, Result};
+
+/// How many columns ahead to prefetch.
+const AHEAD: usize = 8;
+
+/// A table in a frame that has no shifts. Its values need not be finite.
+pub struct InPlace<'a> {
+    pub table: &'a Table<'a>,
+    pub frame: Frame,
+}
+
+pub struct InPlaceMeans {
+    isa: Isa,
+    pub centres: Centres,
+    screen: Screen,
+}
+
+impl Targets<InPlace<'_>> for InPlaceMeans {
+    fn new(isa: Isa, rows: &InPlace, centres: &Centres) -> Result<Self> {
+        let viewpoint = Viewpoint::new(&typical_row(centres.values(), centres.dim()), rows.frame.screen_unit());
+        Ok(Self { isa, centres: centres.try_clone()?, screen: Screen::new(isa, &viewpoint, centres)? })
+    }
+
+    fn count(&self) -> usize {
+        self.centres.count()
+    }
+
+    fn unit(&self) -> f64 {
+        self.screen.unit()
+    }
+
+    /// The batch must be consecutive.
+    fn score(&self, rows: &InPlace, batch: &[u32], scores: &mut Scores) {
+        let (table, factor, first) = (rows.table, rows.frame.factor(), batch[0] as usize);
+        let (count, dim) = (batch.len(), self.centres.dim());
+        let reader = ByColumn::new(
+            count,
+            #[inline(always)]
+            |column: usize, buffer: &mut [f64; BATCH]| {
+                // With few columns the hardware keeps up by itself.
+                if dim > AHEAD {
+                    let (later, from) = if column + AHEAD < dim {
+                        (column + AHEAD, first)
+                    } else {
+                        (column + AHEAD - dim, first + BATCH)
+                    };
+                    table.prefetch(later, from..from + BATCH);
+                }
+                let borrowed = table.borrow(column, first..first + BATCH).filter(|_| factor == 1.0);
+                if borrowed.is_none() {
+                    table.convert(column, first, &mut buffer[..count]);
+                    buffer.iter_mut().for_each(|x| *x *= factor);
+                }
+                borrowed.and_then(|values| values.try_into().ok())
+            },
+        );
+        self.screen.score(self.isa, reader, scores);
+    }
+
+    fn exact(&self, rows: &InPlace, row: usize, centre: usize) -> f64 {
+        let gap = |(column, c): (usize, &f64)| rows.table.value(row, column) * rows.frame.factor() - c;
+        self.centres[centre].iter().enumerate().map(gap).map(|gap| gap * gap).sum()
+    }
+}

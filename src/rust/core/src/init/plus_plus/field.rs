@@ -1,0 +1,210 @@
+//! Every row's squared distance from the nearest seed so far.
+
+use rand::Rng;
+
+use crate::data::{Rows, Targets};
+use crate::init::Generator;
+use crate::kernel::gains::{self, Gain};
+use crate::kernel::scan::set_bits;
+use crate::kernel::screen::Panels;
+use crate::kernel::{Scores, BATCH};
+use crate::nearest::{consecutive, screening_nanos};
+use crate::{buffer, Result, Runtime};
+
+/// Sums run over batches, and then over chunks that depend on the data alone.
+pub struct Field<'a, R> {
+    rows: &'a R,
+    runtime: &'a Runtime<'a>,
+    pub panels: Option<Panels>,
+    batches: Vec<Batch>,
+    /// How many batches make a chunk.
+    chunk: usize,
+    /// Each chunk's sum of weighted distances.
+    potentials: Vec<f64>,
+    /// The distances in screen units, rounded up.
+    limits: Vec<[f32; BATCH]>,
+}
+
+#[derive(Clone, Copy)]
+struct Batch {
+    distances: [f64; BATCH],
+    potential: f64,
+}
+
+/// What each candidate would gain in one chunk, and from which rows.
+pub struct Offers {
+    gains: Vec<Gain>,
+    /// A word of bits for each batch and candidate.
+    closer: Vec<u64>,
+}
+
+impl<'a, R: Rows> Field<'a, R> {
+    /// Before the first seed, all rows count as equally far.
+    pub fn new(rows: &'a R, runtime: &'a Runtime) -> Result<Self> {
+        let chunk = (1024 / rows.width()).clamp(1, 64);
+        let batch = |index: usize| {
+            let mut batch = Batch { distances: [0.0; BATCH], potential: 0.0 };
+            batch.distances[..size(rows, index)].fill(1.0);
+            batch.add_up(rows, index);
+            batch
+        };
+        let batches = buffer::collect((0..rows.count().div_ceil(BATCH)).map(batch))?;
+        let potentials = batches.chunks(chunk).map(potential).collect();
+        let limits = buffer::filled(batches.len(), [f32::NEG_INFINITY; BATCH])?;
+        Ok(Self { rows, runtime, panels: None, batches, chunk, potentials, limits })
+    }
+
+    pub fn draw(&self, generator: &mut Generator, seeds: &[u32]) -> u32 {
+        let point = &mut (generator.random::<f64>() * self.potentials.iter().sum::<f64>());
+        let mut find = || {
+            let first = self.chunk * locate(self.potentials.iter().copied(), point)?;
+            let index =
+                first + locate(self.batches[first..].iter().take(self.chunk).map(|batch| batch.potential), point)?;
+            let share = |lane: usize| self.rows.weight(index * BATCH + lane) * self.batches[index].distances[lane];
+            Some(index * BATCH + locate((0..size(self.rows, index)).map(share), point)?)
+        };
+        // Failing that, the rows that are left differ from the seeds by less than a distance can show.
+        let is_new = |&row: &usize| seeds.iter().all(|&seed| !self.rows.same(row, seed as usize));
+        find().or_else(|| (0..self.rows.count()).find(is_new)).unwrap_or(0) as u32
+    }
+
+    pub fn offers(&self, targets: &impl Targets<R>) -> Result<Vec<Offers>> {
+        let (rows, runtime, candidates) = (self.rows, self.runtime, targets.count());
+        let nanos = rows.count() * screening_nanos(rows, candidates) / 2;
+        let packed = targets.dense_screen(rows).zip(self.panels.as_ref());
+        let tasks = self.limits.chunks(self.chunk).enumerate();
+        runtime.map_with(
+            tasks,
+            nanos,
+            || Scores::new(candidates),
+            |scores, (chunk, limits)| {
+                let mut gains = vec![Gain::default(); candidates];
+                let mut closer = Vec::with_capacity(limits.len() * candidates);
+                let mut weights = [1.0; BATCH];
+                for (limits, index) in limits.iter().zip(chunk * self.chunk..) {
+                    let (first, size) = (index * BATCH, size(rows, index));
+                    match packed {
+                        Some(((screen, _), panels)) => screen.score(runtime.isa, panels.batch(first), scores),
+                        None => targets.score(rows, &consecutive(first)[..size], scores),
+                    }
+                    if !rows.weights().are_equal() {
+                        (0..size).for_each(|lane| weights[lane] = rows.weight(first + lane) as f32);
+                    }
+                    gains::add(runtime.isa, scores, limits, &weights, &mut gains, &mut closer);
+                }
+                Ok(Offers { gains, closer })
+            },
+        )
+    }
+
+    /// The first candidate that gains most. Where the screen cannot tell, `f64` distances do, so
+    /// that the winner is the same on every instruction set.
+    pub fn best(&self, targets: &impl Targets<R>, offers: &[Offers]) -> Result<usize> {
+        // This covers the weights that are too small for `f32`.
+        let underflow = 1e-17 * self.rows.count() as f64;
+        let range = |candidate: usize| {
+            let gains = offers.iter().map(|offers| offers.gains[candidate]);
+            let (estimate, error) =
+                gains.fold((0.0, underflow), |sum, gain| (sum.0 + gain.estimate, sum.1 + gain.error));
+            (estimate - error, estimate + error)
+        };
+        let ranges: Vec<(f64, f64)> = (0..targets.count()).map(range).collect();
+        let to_beat = ranges.iter().fold(0.0, |best, range| range.0.max(best));
+        let is_beaten = |candidate: usize| ranges[candidate].1 < to_beat;
+        let contenders: Vec<usize> = (0..targets.count()).filter(|&candidate| !is_beaten(candidate)).collect();
+        if let [only] = contenders[..] {
+            return Ok(only);
+        }
+        let mut best = (0, f64::NEG_INFINITY);
+        for candidate in contenders {
+            let gain = self.gain(targets, candidate, offers)?;
+            best = if gain > best.1 { (candidate, gain) } else { best };
+        }
+        Ok(best.0)
+    }
+
+    fn gain(&self, targets: &impl Targets<R>, candidate: usize, offers: &[Offers]) -> Result<f64> {
+        let gains = self.runtime.map(offers.iter().enumerate(), self.rows.count(), |(chunk, offers)| {
+            let mut gain = 0.0;
+            for (closer, index) in offers.closer.chunks(targets.count()).zip(chunk * self.chunk..) {
+                for (lane, row) in set_bits(closer[candidate]).map(|lane| (lane, index * BATCH + lane)) {
+                    let saving = self.batches[index].distances[lane] - targets.quick(self.rows, row, candidate);
+                    gain += self.rows.weight(row) * saving.max(0.0);
+                }
+            }
+            Ok(gain)
+        })?;
+        Ok(gains.iter().sum())
+    }
+
+    /// Makes a seed of a candidate. Without offers it is the first, and nearest to every row.
+    pub fn admit(&mut self, targets: &impl Targets<R>, candidate: usize, offers: Option<&[Offers]>) -> Result<()> {
+        let (rows, size_of_chunk) = (self.rows, self.chunk);
+        let to_screen_units = targets.unit() * targets.unit() * (1.0 + 2e-7);
+        let chunks = self.batches.chunks_mut(size_of_chunk).zip(self.limits.chunks_mut(size_of_chunk));
+        let nanos = rows.count() * (2 + rows.width() / 3) / if offers.is_some() { 6 } else { 1 };
+        self.runtime.map(
+            chunks.zip(&mut self.potentials).enumerate(),
+            nanos,
+            |(chunk, ((batches, limits), sum))| {
+                let first = chunk * size_of_chunk;
+                let closer = |at: usize| match offers {
+                    Some(offers) => offers[chunk].closer.get(at * targets.count() + candidate).copied().unwrap_or(0),
+                    None => u64::MAX >> (BATCH - size(rows, first + at)),
+                };
+                for (at, (batch, limits)) in batches.iter_mut().zip(limits).enumerate() {
+                    if offers.is_some() {
+                        set_bits(closer(at + 1)).for_each(|lane| rows.prefetch((first + at + 1) * BATCH + lane));
+                    }
+                    for lane in set_bits(closer(at)) {
+                        let distance = targets.quick(rows, (first + at) * BATCH + lane, candidate);
+                        let nearest = &mut batch.distances[lane];
+                        *nearest = if offers.is_some() && *nearest < distance { *nearest } else { distance };
+                        limits[lane] = (*nearest * to_screen_units) as f32;
+                    }
+                    if closer(at) != 0 {
+                        batch.add_up(rows, first + at);
+                    }
+                }
+                *sum = potential(batches);
+                Ok(())
+            },
+        )?;
+        Ok(())
+    }
+}
+
+impl Batch {
+    fn add_up(&mut self, rows: &impl Rows, index: usize) {
+        let mut shares = self.distances;
+        if !rows.weights().are_equal() {
+            (0..size(rows, index)).for_each(|lane| shares[lane] *= rows.weight(index * BATCH + lane));
+        }
+        // Eight sums, as one would wait on each addition.
+        let mut sums = [0.0; 8];
+        shares.chunks_exact(8).for_each(|shares| sums.iter_mut().zip(shares).for_each(|(sum, share)| *sum += share));
+        self.potential = sums.iter().sum();
+    }
+}
+
+/// How many rows a batch has.
+fn size(rows: &impl Rows, batch: usize) -> usize {
+    BATCH.min(rows.count() - batch * BATCH)
+}
+
+fn potential(batches: &[Batch]) -> f64 {
+    batches.iter().map(|batch| batch.potential).sum()
+}
+
+/// The share in which `point` falls, which is never an empty one. `point` becomes the place within it.
+fn locate(shares: impl Iterator<Item = f64>, point: &mut f64) -> Option<usize> {
+    let mut last = None;
+    for (position, share) in shares.enumerate().filter(|&(_, share)| share > 0.0) {
+        last = Some(position);
+        if *point < share {
+            break;
+        }
+        *point -= share;
+    }
+    last
+}

@@ -1,0 +1,157 @@
+//! Scores dense rows against centres as |x|² + |c|² - 2 x·c in `f32`.
+//!
+//! Rows are centred, rescaled and rounded on the way in, so the data needs no second copy.
+
+mod multiply;
+mod pack;
+
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+
+use self::multiply::Slab;
+use self::pack::Batch;
+pub use self::pack::{ByColumn, ByRow, Panels};
+use super::isa::{Isa, Kernel};
+use super::lanes::{load, Lanes, MAX_LANES};
+use super::scores::{Line, Scores, LARGEST_TRUSTED, UNDERFLOW};
+use crate::{buffer, Centres, Result};
+
+/// Row-major data must be followed by this many values, as whole vectors are read.
+pub const PADDING: usize = MAX_LANES;
+
+/// Columns handled at once. They fit the L1 cache, and short sums keep the error bound small.
+const SLAB: usize = 64;
+
+/// The coordinates of the screen: `(x - origin) * unit`.
+#[derive(Debug, Clone)]
+pub struct Viewpoint {
+    /// `-origin * unit`, padded.
+    offset: Arc<[f64]>,
+    unit: f64,
+}
+
+impl Viewpoint {
+    /// `unit` must be a power of two.
+    pub fn new(origin: &[f64], unit: f64) -> Self {
+        Self { offset: origin.iter().map(|x| -x * unit).chain([0.0; PADDING]).collect(), unit }
+    }
+
+    pub fn unit(&self) -> f64 {
+        self.unit
+    }
+
+    pub fn convert(&self, column: usize, value: f64) -> f32 {
+        (value * self.unit + self.offset[column]) as f32
+    }
+
+    pub fn dim(&self) -> usize {
+        self.offset.len() - PADDING
+    }
+}
+
+/// Centres as the screen needs them.
+pub struct Screen {
+    viewpoint: Viewpoint,
+    /// Each centre times -2.
+    doubled: Vec<f32>,
+    norms: Vec<f32>,
+    /// Whether a centre was ever too far out for `f32`.
+    overflowed: bool,
+}
+
+impl Screen {
+    pub fn new(isa: Isa, viewpoint: &Viewpoint, centres: &Centres) -> Result<Self> {
+        let (doubled, norms) = (buffer::zeroed(centres.values().len())?, vec![0.0; centres.count()]);
+        let mut screen = Self { viewpoint: viewpoint.clone(), doubled, norms, overflowed: false };
+        centres.iter().enumerate().for_each(|(index, centre)| screen.place(isa, index, centre));
+        Ok(screen)
+    }
+
+    pub fn unit(&self) -> f64 {
+        self.viewpoint.unit
+    }
+
+    pub fn place(&mut self, isa: Isa, index: usize, centre: &[f64]) {
+        let doubled = &mut self.doubled[index * centre.len()..][..centre.len()];
+        self.norms[index] = isa.run(Place { viewpoint: &self.viewpoint, centre, doubled }) as f32;
+        let trusted = self.norms[index] < LARGEST_TRUSTED;
+        self.overflowed |= !trusted;
+    }
+
+    pub fn viewpoint(&self) -> &Viewpoint {
+        &self.viewpoint
+    }
+
+    pub fn score(&self, isa: Isa, batch: impl Batch, scores: &mut Scores) {
+        let dim = self.viewpoint.dim();
+        // The worst case over all roundings is `rounding * (|x|² + |c|²)`. As |c|² is at most
+        // 2 |x|² + 2 |x - c|², a far-away centre does not blur the scores of the others.
+        let steps = 2 * dim.min(SLAB) + 4 * dim.div_ceil(SLAB) + 12;
+        let rounding = steps as f32 * f32::EPSILON / 2.0;
+        let usable = scores.begin(batch.rows(), 2.0 * rounding) && !self.overflowed;
+        let per_norm = if usable { 3.0 * rounding * (1.0 + scores.relative) } else { f32::INFINITY };
+        if scores.panel.len() < dim.min(SLAB) {
+            scores.panel.resize(dim.min(SLAB), Line::zeroed());
+        }
+        isa.run(Score { screen: self, batch, scores, per_norm });
+    }
+}
+
+struct Place<'a> {
+    viewpoint: &'a Viewpoint,
+    centre: &'a [f64],
+    doubled: &'a mut [f32],
+}
+
+impl Kernel for Place<'_> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) -> f64 {
+        let Viewpoint { offset, unit } = self.viewpoint;
+        for ((doubled, x), offset) in self.doubled.iter_mut().zip(self.centre).zip(&offset[..]) {
+            *doubled = -2.0 * (x * unit + offset) as f32;
+        }
+        let whole = self.centre.len() / S::F64_LANES * S::F64_LANES;
+        let mut norms = simd.splat_f64s(0.0);
+        for at in (0..whole).step_by(S::F64_LANES) {
+            let x = simd.multiply_add_f64(load(&self.centre[at..]), simd.splat_f64s(*unit), load(&offset[at..]));
+            norms = simd.multiply_add_f64(x, x, norms);
+        }
+        let tail = self.centre[whole..].iter().zip(&offset[whole..]);
+        tail.fold(simd.reduce_sum_f64s(norms), |norm, (x, offset)| norm + (x * unit + offset).powi(2))
+    }
+}
+
+struct Score<'a, B> {
+    screen: &'a Screen,
+    batch: B,
+    scores: &'a mut Scores,
+    per_norm: f32,
+}
+
+impl<B: Batch> Kernel for Score<'_, B> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) {
+        let Self { screen, batch, scores, per_norm } = self;
+        let dim = screen.viewpoint.dim();
+        let mut norms = Line::zeroed();
+        for first in (0..dim).step_by(SLAB) {
+            let scratch = &mut scores.panel[..SLAB.min(dim - first)];
+            let panel = batch.pack(simd, &screen.viewpoint, first, scratch, &mut norms);
+            let slab = Slab { simd, screen, first, panel, norms: &norms };
+            if S::REGISTER_COUNT >= 32 {
+                slab.multiply::<4>(batch.rows(), &mut scores.lines);
+            } else {
+                slab.multiply::<2>(batch.rows(), &mut scores.lines);
+            }
+        }
+        for (absolute, norm) in scores.absolute.0.iter_mut().zip(norms.0) {
+            let bound = (norm + UNDERFLOW) * per_norm + UNDERFLOW;
+            *absolute = if norm < LARGEST_TRUSTED { bound } else { f32::INFINITY };
+        }
+    }
+}

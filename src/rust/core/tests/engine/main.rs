@@ -1,0 +1,9 @@
+//! Seeded property tests: every fast path, on every instruction set and at several thread counts,
+//! must equal a plain loop.
+
+mod algorithms;
+mod cases;
+mod prediction;
+mod reference;
+mod search;
+mod seeding;
