@@ -4,6 +4,7 @@
 use extendr_api::prelude::*;
 
 mod dice;
+mod choose;
 mod failure;
 mod fit;
 mod input;
@@ -17,6 +18,7 @@ mod values;
 
 extendr_module! {
     mod rkmeans;
+    use choose;
     use fit;
     use predict;
     use session;

@@ -12,6 +12,7 @@ mod lanes;
 mod lookup;
 pub mod margins;
 pub mod narrow;
+pub mod panel;
 mod rank;
 pub mod rivals;
 pub mod row;

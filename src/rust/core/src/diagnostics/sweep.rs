@@ -1,0 +1,70 @@
+//! A fit for each of several numbers of clusters.
+
+use crate::data::Rows;
+use crate::fit::{Algorithm, Fit, Method, Plan};
+use crate::init::{Dice, Seeder, Seeding, Start};
+use crate::{search, Result, Runtime};
+
+#[derive(Debug, Clone)]
+pub struct Sweep {
+    /// The numbers of clusters, all different, in the order in which their starts are drawn.
+    pub clusters: Vec<usize>,
+    pub method: Method,
+    pub seeding: Seeding,
+    /// The starts for each number of clusters.
+    pub starts: usize,
+    /// Whether starts are drawn even for one cluster, as `kmeans()` does and `clusGap()` does not.
+    pub draws_for_one: bool,
+}
+
+impl Sweep {
+    /// How far a run advances the progress bar.
+    pub fn steps(&self) -> usize {
+        self.clusters.iter().map(|&clusters| if self.draws_for(clusters) { self.starts } else { 1 }).sum()
+    }
+
+    /// Draws all starts, as a loop of single fits would.
+    pub fn plans(&self, rows: &impl Rows, dice: &mut dyn Dice, runtime: &Runtime) -> Result<Vec<Plan>> {
+        let mut seeder = Seeder::new(rows, self.seeding);
+        let plan = |&clusters: &usize| {
+            runtime.check()?;
+            let starts = if self.draws_for(clusters) {
+                seeder.starts(clusters, self.starts, dice, runtime)?
+            } else {
+                vec![Start::Rows(vec![0])]
+            };
+            Ok(Plan { method: self.method, clusters, starts })
+        };
+        self.clusters.iter().map(plan).collect()
+    }
+
+    /// Runs the plans side by side. Where the method searches, each fit is also tried from the one
+    /// below it, so that totals never rise with the number of clusters.
+    pub fn run<R: Rows>(plans: &[Plan], rows: &R, runtime: &Runtime) -> Result<Vec<Fit>> {
+        let nanos = plans.iter().fold(0, |nanos: usize, plan| nanos.saturating_add(plan.nanos(rows)));
+        let mut fits = runtime.map(plans.iter(), nanos, |plan| plan.run(rows, runtime))?;
+        let searches = |&at: &usize| matches!(plans[at].method.algorithm, Algorithm::Auto { .. });
+        let mut ascending: Vec<usize> = (0..plans.len()).filter(searches).collect();
+        ascending.sort_by_key(|&at| plans[at].clusters);
+        for pair in ascending.windows(2) {
+            let (below, plan, total) = (&fits[pair[0]].solution, &plans[pair[1]], fits[pair[1]].solution.total);
+            // Bridging a gap in the sweep takes a fit for each step, so it is only done at need.
+            if plan.clusters > below.centres.count() + 1 && total <= below.total {
+                continue;
+            }
+            let mut grown = search::grow(rows, below, plan.method, runtime)?;
+            while grown.centres.count() < plan.clusters {
+                grown = search::grow(rows, &grown, plan.method, runtime)?;
+            }
+            // A fit is kept unless rounding cannot explain the gain.
+            if grown.total < total * (1.0 - 1e-10) || total > below.total {
+                fits[pair[1]].solution = grown;
+            }
+        }
+        Ok(fits)
+    }
+
+    fn draws_for(&self, clusters: usize) -> bool {
+        clusters > 1 || self.draws_for_one
+    }
+}

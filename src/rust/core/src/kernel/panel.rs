@@ -1,0 +1,243 @@
+//! Sums of distances between rows, with one row of a panel in each lane. Every lane adds in the
+//! same order, without fusing, so the results are those of a plain loop on every machine.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::across::{AbsoluteGap, Product, SquaredGap, Term};
+use super::isa::{Isa, Kernel};
+use super::lanes::{load, store, Lanes};
+use crate::data::Rows;
+use crate::{buffer, Result};
+
+/// Rows that are measured together.
+pub const PANEL: usize = 32;
+
+/// Vectors that are in flight at once.
+const VECTORS: usize = 4;
+
+/// Two rows whose union is smaller than this count as both empty, and so as equal.
+pub const EMPTY_UNION: f64 = 1.0 / (1 << 26) as f64;
+
+/// One value for each row of a panel.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub struct Strip(pub [f64; PANEL]);
+
+// SAFETY: a `Strip` is 256 bytes of `f64`, with no padding.
+unsafe impl Zeroable for Strip {}
+// SAFETY: as above.
+unsafe impl Pod for Strip {}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Distance {
+    Euclidean,
+    Squared,
+    /// `(unit * Euclidean)^power`, where the unit keeps high powers within range.
+    Power {
+        power: f64,
+        unit: f64,
+    },
+    Manhattan,
+    Jaccard,
+}
+
+impl Distance {
+    /// A row's distance from itself. Jaccard's is only zero for rows of zeros and ones.
+    pub fn reflexive(self, entries: impl Iterator<Item = (usize, f64)> + Clone) -> f64 {
+        if self != Self::Jaccard {
+            return 0.0;
+        }
+        jaccard(entries.clone().map(|(_, x)| x * x).sum(), 2.0 * entries.map(|(_, x)| x).sum::<f64>())
+    }
+
+    /// What a value adds to its row's size, which is all that matters of the columns that another
+    /// row leaves out.
+    fn size_of(self, x: f64) -> f64 {
+        match self {
+            Self::Euclidean | Self::Squared | Self::Power { .. } => x * x,
+            Self::Manhattan | Self::Jaccard => x.abs(),
+        }
+    }
+}
+
+/// The Jaccard distance of two rows, from their dot product and the sum of all their values.
+#[inline(always)]
+pub fn jaccard(shared: f64, both: f64) -> f64 {
+    let union = both - shared;
+    if union < EMPTY_UNION {
+        0.0
+    } else {
+        1.0 - shared / union
+    }
+}
+
+/// Up to [`PANEL`] rows, stored column by column.
+pub struct Panel {
+    isa: Isa,
+    distance: Distance,
+    columns: Vec<Strip>,
+    sizes: Strip,
+    held: Vec<usize>,
+}
+
+impl Panel {
+    pub fn new(isa: Isa, dim: usize, distance: Distance) -> Result<Self> {
+        Ok(Self { isa, distance, columns: buffer::zeroed(dim)?, sizes: Strip::zeroed(), held: Vec::new() })
+    }
+
+    /// Replaces the rows held, in time that grows with their entries alone. `rows` must be the same
+    /// at every call.
+    pub fn hold(&mut self, rows: &impl Rows, chosen: impl Iterator<Item = usize>) {
+        for (lane, row) in self.held.drain(..).enumerate() {
+            rows.entries(row).for_each(|(column, _)| self.columns[column].0[lane] = 0.0);
+        }
+        self.held.extend(chosen);
+        for (lane, &row) in self.held.iter().enumerate() {
+            rows.entries(row).for_each(|(column, x)| self.columns[column].0[lane] = x);
+            self.sizes.0[lane] = rows.entries(row).map(|(_, x)| self.distance.size_of(x)).sum();
+        }
+    }
+
+    /// Adds each held row's distances from a run of `rows` to every strip that `slots` lists.
+    pub fn add_distances(&self, rows: &impl Rows, run: Range<usize>, slots: &[u32], sums: &mut [Strip]) {
+        self.isa.run(AddDistances { panel: self, rows, run, slots, sums });
+    }
+
+    /// Adds the distances of `N` rows from the lanes that start at `first`.
+    #[inline(always)]
+    fn measure<S: Lanes, const N: usize>(
+        &self,
+        simd: S,
+        first: usize,
+        entries: impl Entries<N>,
+        totals: &mut [S::f64s; VECTORS],
+    ) {
+        let mut distances = match self.distance {
+            Distance::Manhattan => self.gaps::<S, AbsoluteGap, N>(simd, first, entries.clone()),
+            Distance::Jaccard => self.terms::<S, Product, N>(simd, first, entries.clone()),
+            _ => self.gaps::<S, SquaredGap, N>(simd, first, entries.clone()),
+        };
+        for (row, distances) in distances.iter_mut().enumerate() {
+            match self.distance {
+                Distance::Squared | Distance::Manhattan => {}
+                Distance::Euclidean => {
+                    for x in distances.iter_mut() {
+                        *x = simd.sqrt_f64s(*x);
+                    }
+                }
+                Distance::Power { power, unit } => {
+                    for x in bytemuck::cast_slice_mut::<_, f64>(distances) {
+                        *x = (*x * unit * unit).powf(power / 2.0);
+                    }
+                }
+                Distance::Jaccard => {
+                    let size: f64 = entries.clone().map(|(_, values)| values[row]).sum();
+                    for (x, held) in
+                        bytemuck::cast_slice_mut::<_, f64>(distances).iter_mut().zip(&self.sizes.0[first..])
+                    {
+                        *x = jaccard(*x, size + held);
+                    }
+                }
+            }
+            for v in 0..VECTORS {
+                totals[v] = simd.add_f64s(totals[v], distances[v]);
+            }
+        }
+    }
+
+    /// Sums over all columns. A row's own are differenced, and what is left of each held row's size
+    /// covers the rest.
+    #[inline(always)]
+    fn gaps<S: Lanes, T: Term, const N: usize>(
+        &self,
+        simd: S,
+        first: usize,
+        entries: impl Entries<N>,
+    ) -> [[S::f64s; VECTORS]; N] {
+        let mut sums = self.terms::<S, T, N>(simd, first, entries.clone());
+        if !self.is_spanned_by(&entries) {
+            let [covered] = self.terms::<S, T, 1>(simd, first, entries.map(|(column, _)| (column, [0.0])));
+            let sizes: [S::f64s; VECTORS] = load(&self.sizes.0[first..]);
+            for sums in &mut sums {
+                for v in 0..VECTORS {
+                    // Never negative, as both were added in column order.
+                    sums[v] = simd.add_f64s(sums[v], simd.sub_f64s(sizes[v], covered[v]));
+                }
+            }
+        }
+        sums
+    }
+
+    #[inline(always)]
+    fn terms<S: Lanes, T: Term, const N: usize>(
+        &self,
+        simd: S,
+        first: usize,
+        entries: impl Entries<N>,
+    ) -> [[S::f64s; VECTORS]; N] {
+        let mut sums = [[simd.splat_f64s(0.0); VECTORS]; N];
+        for (column, values) in entries {
+            let held: [S::f64s; VECTORS] = load(&self.columns[column].0[first..]);
+            for row in 0..N {
+                for v in 0..VECTORS {
+                    sums[row][v] = simd.add_f64s(sums[row][v], T::of(simd, simd.splat_f64s(values[row]), held[v]));
+                }
+            }
+        }
+        sums
+    }
+
+    #[inline(always)]
+    fn is_spanned_by(&self, entries: &impl Iterator) -> bool {
+        entries.size_hint().0 == self.columns.len()
+    }
+}
+
+/// The columns that `N` rows store, each with their values.
+trait Entries<const N: usize>: Iterator<Item = (usize, [f64; N])> + Clone {}
+
+impl<const N: usize, I: Iterator<Item = (usize, [f64; N])> + Clone> Entries<N> for I {}
+
+struct AddDistances<'a, R> {
+    panel: &'a Panel,
+    rows: &'a R,
+    run: Range<usize>,
+    slots: &'a [u32],
+    sums: &'a mut [Strip],
+}
+
+impl<R: Rows> Kernel for AddDistances<'_, R> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) {
+        let Self { panel, rows, run, slots, sums } = self;
+        for first in (0..PANEL).step_by(VECTORS * S::F64_LANES) {
+            let mut totals = [simd.splat_f64s(0.0); VECTORS];
+            let mut row = run.start;
+            while row < run.end {
+                let (this, next) = (rows.entries(row), rows.entries((row + 1).min(run.end - 1)));
+                // Two rows share each load, since a wide panel does not fit the nearest cache.
+                if row + 1 < run.end && panel.is_spanned_by(&this) && panel.is_spanned_by(&next) {
+                    panel.measure(
+                        simd,
+                        first,
+                        this.zip(next).map(|((column, a), (_, b))| (column, [a, b])),
+                        &mut totals,
+                    );
+                    row += 2;
+                } else {
+                    panel.measure(simd, first, this.map(|(column, x)| (column, [x])), &mut totals);
+                    row += 1;
+                }
+            }
+            for &slot in slots {
+                for (sum, total) in sums[slot as usize].0[first..].chunks_exact_mut(S::F64_LANES).zip(totals) {
+                    store(sum, simd.add_f64s(load(sum), total));
+                }
+            }
+        }
+    }
+}
