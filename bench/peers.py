@@ -113,6 +113,13 @@ def sparse(starts: np.ndarray, rows: np.ndarray, values: np.ndarray, height: int
         yield dict(peer=f"scikit-learn {algorithm}", seconds=seconds, total=fit.inertia_)
 
 
+def silhouette(x: np.ndarray, labels: np.ndarray) -> Iterator[Row]:
+    from sklearn.metrics import silhouette_samples
+
+    seconds, widths = timed(lambda: silhouette_samples(x, labels.ravel()))
+    yield dict(seconds=seconds, width=widths.mean())
+
+
 def parse(value: str) -> Any:
     """A whole number, or `@COLUMNS:PATH` for a file of doubles in row order."""
     if not value.startswith("@"):

@@ -1,0 +1,121 @@
+#' Compare numbers of clusters
+#'
+#' Clusters the data for each `k`, scores every fit, and keeps the fits, so that you can take one without fitting it
+#' again. No measure needs a distance matrix.
+#'
+#' @param x The data, as for [rkmeans()]. A sparse matrix stays sparse, and so cannot have the gap statistic.
+#' @param k Integer vector: the numbers of clusters to try. Those above the number of distinct rows are left out, with
+#'   a message.
+#' @param measures Character vector: any of the measures below.
+#' @param ... Passed on to [rkmeans()], such as `nstart`, `scale` or `threads`. With `scale = TRUE` the measures use
+#'   the scaled data. The silhouette and the gap statistic refuse `weights`.
+#' @param sample Integer or `NULL`: how many rows the silhouette scores, as in [rsilhouette()]. All k share the sample.
+#' @param B,d.power,spaceH0 For the gap statistic, as in [rclusGap()].
+#'
+#' @section Measures:
+#' | Measure | Compares | Suggests the k with |
+#' |---|---|---|
+#' | `"wss"` | the total within-cluster sum of squares | the point furthest below the line between the curve's ends |
+#' | `"silhouette"` | each row's own cluster with the next nearest | the highest mean width |
+#' | `"gap"` | the clusters with those of uniform data | the first gap within a standard error of the first peak |
+#' | `"calinski_harabasz"` | the variance between clusters with that within | the highest ratio |
+#' | `"davies_bouldin"` | clusters' radii with the distances between them | the lowest ratio |
+#'
+#' Only the gap can suggest k = 1, where the last two and the silhouette are `NA`. The gap and Calinski-Harabasz are
+#' `NA` where every cluster is a single point. The silhouette and, unless `d.power = 2`, the gap take time in
+#' proportion to the square of the number of rows.
+#'
+#' @section The fits:
+#' With an algorithm named, the fits are those that a loop of [stats::kmeans()] calls over `k` gives under the same
+#' seed. Under `"auto"`, each k is also tried from the fit below it, so the sum of squares never rises with k. The
+#' gap's reference sets are clustered in the same way.
+#'
+#' @return A data frame of class `"rkmeans_sweep"` with a row for each k, in ascending order: `k`, `tot.withinss`, a
+#'   column for each other measure, `gap_se` with the gap, `silhouette_se` with `sample`, and the list column `fit`.
+#'   `print()` adds the k that each measure suggests, and [autoplot()][autoplot.rkmeans_sweep] draws the curves.
+#'
+#' @references
+#' Caliński, T. and Harabasz, J. (1974). A dendrite method for cluster analysis. *Communications in Statistics*, 3,
+#' 1–27.
+#'
+#' Davies, D. L. and Bouldin, D. W. (1979). A cluster separation measure. *IEEE Transactions on Pattern Analysis and
+#' Machine Intelligence*, 1, 224–227.
+#'
+#' @examples
+#' set.seed(1)
+#' sweep <- choose_k(faithful, k = 1:6, measures = c("wss", "silhouette", "gap"), scale = TRUE)
+#' sweep
+#' sweep$fit[[which.max(sweep$silhouette)]]$centers
+#' @export
+choose_k <- function(x, k = 1:10, measures = c("wss", "silhouette"), ...,
+                     sample = NULL, B = 100L, d.power = 1, spaceH0 = c("scaledPCA", "original")) {
+  if (missing(x)) abort_missing("x", "the data to cluster")
+  arguments <- rkmeans_arguments(...)
+  sweep <- as_sweep(check_cluster_counts(k), arguments, draws_for_one = TRUE)
+  measures <- check_measures(measures)
+  sample <- check_sample(sample)
+  gap <- as_gap(B, d.power, spaceH0)
+  table <- training_table(x, arguments$weights, arguments$scale, arguments$na.rm)
+  if ("silhouette" %in% measures && !is.null(table$weights)) abort_weighted("silhouette")
+  if ("gap" %in% measures) check_gap_table(table)
+
+  found <- run_sweep(table, sweep, arguments, "k", any(c("calinski_harabasz", "davies_bouldin") %in% measures))
+  columns <- lapply(measures, function(measure) {
+    switch(measure,
+      wss = NULL,
+      silhouette = mean_silhouettes(table, found, sample, arguments$threads),
+      gap = gap_columns(table, found, sweep, gap, arguments$threads),
+      found[measure]
+    )
+  })
+  totals <- vapply(found$fits, `[[`, 0, "tot.withinss")
+  columns <- c(list(k = found$k, tot.withinss = totals), unlist(columns, recursive = FALSE), list(fit = found$fits))
+  structure(list2DF(columns), class = c("rkmeans_sweep", "data.frame"))
+}
+
+#' @param k As the user gave it to [choose_k()].
+#' @return An integer vector without repeats.
+#' @noRd
+check_cluster_counts <- function(k) {
+  if (!is.numeric(k) || length(k) == 0L || length(k) > 10000L) {
+    abort_argument("k", "from 1 to 10,000 numbers of clusters", k)
+  }
+  unique(vapply(k, check_count, 0L, name = "k", USE.NAMES = FALSE))
+}
+
+#' @param measures As the user gave it to [choose_k()].
+#' @return A character vector of full names, without repeats.
+#' @noRd
+check_measures <- function(measures) {
+  if (!is.character(measures) || length(measures) == 0L) {
+    abort_argument("measures", paste("some of", enumerate(names(sweep_measures), '"')), measures)
+  }
+  unique(vapply(measures, check_choice, "", names(sweep_measures), "measures", USE.NAMES = FALSE))
+}
+
+#' @param table The table that was clustered.
+#' @param found A list from `run_sweep()`.
+#' @param sample,threads Integers or `NULL`.
+#' @return A list of columns.
+#' @noRd
+mean_silhouettes <- function(table, found, sample, threads) {
+  scored <- rows_to_score(table, sample)
+  means <- errors <- rep(NA_real_, length(found$k))
+  several <- found$k > 1L
+  if (any(several)) {
+    widths <- silhouette_widths(table, found$labels[several], scored, threads)$width
+    means[several] <- rowMeans(widths)
+    if (!is.null(sample)) errors[several] <- apply(widths, 1L, sampling_error, rows_in_use(table))
+  }
+  c(list(silhouette = means), if (!is.null(sample)) list(silhouette_se = errors))
+}
+
+#' @inheritParams mean_silhouettes
+#' @param sweep,gap Lists from `as_sweep()` and `as_gap()`.
+#' @return A list of columns.
+#' @noRd
+gap_columns <- function(table, found, sweep, gap, threads) {
+  statistic <- engine_gap(table, found, sweep, gap, threads)
+  rows <- seq_along(found$k)
+  list(gap = unname(statistic[, "gap"])[rows], gap_se = unname(statistic[, "SE.sim"])[rows])
+}

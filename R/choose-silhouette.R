@@ -1,0 +1,165 @@
+#' Silhouette widths without a distance matrix
+#'
+#' Gives what `cluster::silhouette(labels, dist(x))` gives, in memory that grows only with the number of rows. A row's
+#' width is `(b - a) / max(a, b)`, where `a` is its mean distance from the rest of its cluster and `b` that from the
+#' nearest other cluster.
+#'
+#' @param clusters A fit from [rkmeans()], [stats::kmeans()] or [rkcca()], or a factor or vector with each row's label.
+#'   Rows with the label `NA` are left out. A fit brings its columns, its scaling and its family's distance. Weighted
+#'   fits are refused.
+#' @param x The data frame, matrix or sparse matrix that was clustered.
+#' @param ... Must be empty.
+#' @param sample Integer or `NULL`. Scoring all rows takes time in proportion to the square of their number. With
+#'   `sample`, only that many random rows are scored. Each is still measured against all rows, so its width is exact,
+#'   and the mean is unbiased.
+#' @inheritParams rkmeans
+#'
+#' @return A matrix of class `c("rsilhouette", "silhouette")` with the columns `cluster`, `neighbor` and `sil_width`,
+#'   for `summary()`, [autoplot()][autoplot.rsilhouette] and `factoextra::fviz_silhouette()`. Whole-number labels are
+#'   kept, and others become their factor codes. A row alone in its cluster has width 0, and with one cluster all
+#'   widths are `NA`. If not all rows were scored, the attribute `"rows"` says which were. With `sample`, the attribute
+#'   `"se"` is the standard error of the mean width, which `print()` shows.
+#'
+#' @references
+#' Rousseeuw, P. J. (1987). Silhouettes: a graphical aid to the interpretation and validation of cluster analysis.
+#' *Journal of Computational and Applied Mathematics*, 20, 53–65.
+#'
+#' @examples
+#' set.seed(1)
+#' fit <- rkmeans(iris[, 1:4], centers = 3)
+#' widths <- rsilhouette(fit, iris)
+#' widths
+#' head(widths[, "sil_width"])
+#'
+#' # Any labels will do, and a sample saves time on large data.
+#' rsilhouette(iris$Species, iris[, 1:4], sample = 50)
+#' @export
+rsilhouette <- function(clusters, x, ..., sample = NULL, threads = NULL) {
+  check_dots_empty(...)
+  if (missing(clusters)) abort_missing("clusters", "a fit, or a label for each row")
+  if (missing(x)) abort_missing("x", "the data that was clustered")
+  sample <- check_sample(sample)
+  if (is_fit(clusters)) {
+    fit <- as_fit(clusters)
+    if (isTRUE(fit$details$weighted)) abort_weighted("silhouette")
+    labels <- unname(fit_labels(fit))
+    table <- data_in_fit_units(fit, x)
+  } else {
+    labels <- check_labels(clusters, "clusters", "a fit, a factor or a vector of labels")
+    table <- as_table(x)
+    check_same_rows(table$height, length(labels), "x")
+  }
+  table["rows"] <- list(if (anyNA(labels)) which(!is.na(labels)))
+  if (rows_in_use(table) == 0L) abort("argument", "Every label in `clusters` is missing.")
+  scored <- rows_to_score(table, sample)
+  widths <- score_rows(table, labels[!is.na(labels)], scored, threads)
+  # Its methods, such as summary(), are to work at once.
+  loadNamespace("cluster")
+  structure(
+    widths,
+    Ordered = FALSE, call = match.call(), class = c("rsilhouette", "silhouette"),
+    rows = if (length(scored) < table$height) (table$rows %||% seq_len(table$height))[scored],
+    se = if (!is.null(sample)) sampling_error(widths[, "sil_width"], rows_in_use(table))
+  )
+}
+
+#' @param fit An object of class `"kmeans"`.
+#' @param x The data that was clustered.
+#' @return A table, standardised if the fit was made from `scale()` of it.
+#' @noRd
+data_in_fit_units <- function(fit, x) {
+  table <- clustered_table(fit, x, "x")
+  aligned <- in_units_of(fit, table)
+  if (is.null(aligned)) {
+    inform("other_data", "`x` does not match the centres of the fit. Its values are used as they are.")
+  }
+  with_scaling(table, aligned$details$scaling)
+}
+
+#' @param labels Any object.
+#' @param name,expected Strings: the argument, and what it must be.
+#' @return An integer vector: whole numbers as they are, and the factor codes of other labels.
+#' @noRd
+check_labels <- function(labels, name, expected) {
+  if (is.null(labels) || !is.atomic(labels) || NCOL(labels) > 1L) abort_argument(name, expected, labels)
+  if (!is.numeric(labels)) {
+    return(as.integer(as.factor(labels)))
+  }
+  labels <- plain_numbers(labels)
+  bad <- which(labels != round(labels) | abs(labels) > .Machine$integer.max)
+  if (length(bad) > 0L) {
+    row <- bad[[1L]]
+    abort("argument", "The labels in `", name, "` must be whole numbers, but row ", row, " has ", labels[[row]], ".")
+  }
+  as.integer(labels)
+}
+
+#' @param sample As the user gave it.
+#' @return An integer or `NULL`.
+#' @noRd
+check_sample <- function(sample) {
+  if (!is.null(sample)) check_count(sample, min = 2L)
+}
+
+#' @param table A table.
+#' @param sample Integer or `NULL`.
+#' @return An ascending integer vector of positions among the rows in use.
+#' @noRd
+rows_to_score <- function(table, sample) {
+  n <- rows_in_use(table)
+  if (is.null(sample) && n > 200000L) {
+    inform("slow", "The exact silhouette of ", count_of(n, "row"), " takes a while. `sample = 2000` would estimate it.")
+  }
+  if (is.null(sample) || sample >= n) seq_len(n) else sort(sample.int(n, sample))
+}
+
+#' @param table A table.
+#' @param labels Integer vector: any label for each row in use.
+#' @param scored Integer vector from `rows_to_score()`.
+#' @param threads Integer or `NULL`.
+#' @return A double matrix with the three columns of a silhouette.
+#' @noRd
+score_rows <- function(table, labels, scored, threads) {
+  codes <- sort(unique(labels))
+  if (length(codes) == 1L) {
+    return(cbind(cluster = labels[scored], neighbor = NA_real_, sil_width = NA_real_))
+  }
+  found <- silhouette_widths(table, list(match(labels, codes)), scored, threads)
+  cbind(cluster = labels[scored], neighbor = codes[found$neighbor], sil_width = drop(found$width))
+}
+
+#' @inheritParams score_rows
+#' @param labels List of integer vectors, each of which uses every label from 1 to at least 2.
+#' @return A list of the matrices `neighbor` and `width`, with a row for each vector and a column for each scored row.
+#' @noRd
+silhouette_widths <- function(table, labels, scored, threads) {
+  explain <- function(failure) {
+    if (failure$kind == "missing") check_complete(table, hint = "Give those rows the label NA to leave them out.")
+  }
+  call_rust("silhouette_widths", table, labels, scored, threads = threads, task = "Silhouette", explain = explain)
+}
+
+#' @param widths Double vector: a sample, drawn without replacement.
+#' @param population Integer.
+#' @return The standard error of its mean.
+#' @noRd
+sampling_error <- function(widths, population) {
+  sqrt(stats::var(widths) / length(widths) * (1 - length(widths) / population))
+}
+
+#' @rdname rsilhouette
+#' @param digits Integer: significant digits.
+#' @export
+print.rsilhouette <- function(x, ..., digits = max(3L, getOption("digits") - 3L)) {
+  widths <- split(x[, "sil_width"], as.integer(x[, "cluster"]))
+  se <- attr(x, "se")
+  rows <- count_of(nrow(x), if (is.null(se)) "row" else "sampled row")
+  say("Silhouette of ", rows, " in ", count_of(length(widths), "cluster"))
+  say(
+    "Mean width: ", format(mean(x[, "sil_width"]), digits = digits),
+    if (!is.null(se)) paste0(" (standard error ", format(se, digits = 2L), ")"), "\n"
+  )
+  clusters <- list2DF(list(cluster = names(widths), rows = lengths(widths), mean_width = vapply(widths, mean, 0)))
+  print_head(clusters, 30L, "cluster", digits = digits, row.names = FALSE)
+  invisible(x)
+}

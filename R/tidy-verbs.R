@@ -1,0 +1,116 @@
+#' @importFrom generics tidy
+#' @export
+generics::tidy
+
+#' @importFrom generics glance
+#' @export
+generics::glance
+
+#' @importFrom generics augment
+#' @export
+generics::augment
+
+#' Tidy a fit
+#'
+#' `tidy()` gives a row for each cluster, `glance()` one row for the fit, and `augment()` a row for each row of the
+#' data. They have the columns of broom's methods for [stats::kmeans()], and do not need broom.
+#'
+#' @param x A fit from [rkmeans()].
+#' @param col.names Character vector: a name for each clustered column.
+#' @param data The table that was clustered, with any other columns. If you clustered `scale()` of its columns, pass it
+#'   scaled or unscaled.
+#' @param newdata Other rows, as for [predict.rkmeans()], in place of `data`.
+#' @param ... Must be empty.
+#'
+#' @return A tibble.
+#' * `tidy()`: the centres, `size`, `withinss` and the factor `cluster`. A clustered column with one of those names
+#'   gets a suffix, as in `size_1`.
+#' * `glance()`: `totss`, `tot.withinss`, `betweenss` and `iter`.
+#' * `augment()`: any row names as `.rownames`, the data, the factor `.cluster`, and `.distance`, the unsquared
+#'   distance to that cluster's centre. It is `NA`, with a message, if `data` does not hold the clustered values. The
+#'   columns of a sparse matrix are left out, as they would become dense.
+#'
+#' @seealso [cluster_profile()] for the means of other columns.
+#' @examples
+#' set.seed(1)
+#' fit <- rkmeans(iris[, 1:4], centers = 3)
+#' tidy(fit)
+#' glance(fit)
+#' head(augment(fit, iris))
+#' augment(fit, newdata = iris[c(1, 51, 101), ])
+#' @export
+tidy.rkmeans <- function(x, col.names = colnames(x$centers), ...) {
+  check_dots_empty(...)
+  tidy_clusters(x$centers, col.names, x[c("size", "withinss")])
+}
+
+#' @rdname tidy.rkmeans
+#' @export
+glance.rkmeans <- function(x, ...) {
+  check_dots_empty(...)
+  new_tibble(x[c("totss", "tot.withinss", "betweenss", "iter")])
+}
+
+#' @rdname tidy.rkmeans
+#' @export
+augment.rkmeans <- function(x, data, newdata = NULL, ...) {
+  check_dots_empty(...)
+  if (!is.null(newdata)) {
+    table <- table_for(x, newdata, "newdata")
+    labels <- nearest_centers(x, table)
+    return(augment_rows(newdata, labels, center_distances(x, table, labels), nrow(x$centers)))
+  }
+  check_data_rows(x, data)
+  aligned <- fit_for_data(x, data)
+  if (is.null(aligned)) {
+    inform("other_data", "`.distance` is NA, since `data` does not hold the values that were clustered.")
+    return(augment_rows(data, x$cluster, rep(NA_real_, length(x$cluster)), nrow(x$centers)))
+  }
+  augment_rows(data, x$cluster, center_distances(aligned, clustered_table(aligned, data), x$cluster), nrow(x$centers))
+}
+
+#' @param centers A matrix.
+#' @param col.names Character vector or `NULL`, as the user gave it.
+#' @param facts A named list with a value for each cluster.
+#' @return A tibble.
+#' @noRd
+tidy_clusters <- function(centers, col.names, facts) {
+  if (!is.null(col.names) && (!is.character(col.names) || length(col.names) != ncol(centers))) {
+    abort_argument("col.names", paste("a name for each of the", count_of(ncol(centers), "column")), col.names)
+  }
+  colnames(centers) <- col.names
+  ours <- c(facts, list(cluster = cluster_factor(seq_len(nrow(centers)), nrow(centers))))
+  columns <- as.list(beside_features(ours, centers))
+  new_tibble(c(columns[-seq_along(ours)], ours))
+}
+
+#' @param data The user's data.
+#' @param labels,distances Vectors with a value for each of its rows.
+#' @param k Integer: the number of clusters.
+#' @return A tibble.
+#' @noRd
+augment_rows <- function(data, labels, distances, k) {
+  if (is.null(dim(data)) && length(labels) == 1L) data <- t(data)
+  if (is.data.frame(data)) {
+    row_names <- if (.row_names_info(data) > 0L) row.names(data)
+    columns <- .subset(data, seq_along(data))
+  } else {
+    table <- as_table(data, "data", like = matrix(0, 0L, NCOL(data)))
+    row_names <- table$row_names
+    names <- table$names %||% paste0("X", seq_len(table$width))
+    columns <- if (table$sparse) list() else stats::setNames(map_columns(table, as.vector), names)
+  }
+  is_named <- !is.null(row_names) && !identical(row_names, as.character(seq_along(labels)))
+  if (is_named && !".rownames" %in% names(columns)) columns <- c(list(.rownames = row_names), columns)
+  columns[c(".cluster", ".distance")] <- list(cluster_factor(labels, k), as.vector(distances))
+  new_tibble(columns, length(labels))
+}
+
+#' A tibble is only a classed data frame, so making one needs no package
+#' @param columns A named list.
+#' @param height Integer.
+#' @return A tibble.
+#' @noRd
+new_tibble <- function(columns, height = length(columns[[1L]])) {
+  structure(columns, row.names = .set_row_names(height), class = c("tbl_df", "tbl", "data.frame"))
+}
