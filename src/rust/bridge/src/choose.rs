@@ -4,12 +4,14 @@ use extendr_api::prelude::*;
 use rkmeans_core::data::{distinct, Rows};
 use rkmeans_core::diagnostics::gap::{self, Reference};
 use rkmeans_core::diagnostics::{indices, silhouette, Sweep};
+use rkmeans_core::family::centroids::Reported;
 use rkmeans_core::fit::Plan;
 use rkmeans_core::init::Dice;
 use rkmeans_core::kernel::panel::Distance;
 use rkmeans_core::{Error, Partition, Runtime};
 
 use crate::failure::Outcome;
+use crate::family::with_family;
 use crate::fit::{read_method, write_fit};
 use crate::input::{with_rows, Input};
 use crate::seeding::Starts;
@@ -83,15 +85,19 @@ fn write_sweep(
 fn silhouette_widths(table: List, labels: List, scored: Robj, session: List) -> Robj {
     session::run(&session, |runtime| {
         let (labels, scored) = (read_labels(&labels)?, values::indexes(&scored)?);
-        let widths = with_rows!(Input::new(&table)?.load(runtime)?, |rows| {
-            silhouette::widths(&rows, &partitions(&labels), Distance::Euclidean, &scored, runtime)?
-        });
+        let widths = with_family!(&table, runtime, |rows, F| {
+            Ok(silhouette::widths(&rows, &partitions(&labels), between::<_, F>(&rows), &scored, runtime)?)
+        })?;
         let shaped = |vector| output::shaped(vector, labels.len(), scored.len());
         Ok(list!(
             neighbor = shaped(output::collect(widths.iter().map(|width| width.neighbour as i32 + 1))?)?,
             width = shaped(output::collect(widths.iter().map(|width| width.width))?)?
         ))
     })
+}
+
+fn between<R: Rows, F: Reported<R>>(_: &R) -> Distance {
+    F::BETWEEN_ROWS
 }
 
 /// The gap statistic's log W for each vector in `labels`.

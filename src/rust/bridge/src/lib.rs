@@ -4,8 +4,10 @@
 use extendr_api::prelude::*;
 
 mod dice;
+mod centroids;
 mod choose;
 mod failure;
+mod family;
 mod fit;
 mod input;
 mod output;
@@ -18,6 +20,7 @@ mod values;
 
 extendr_module! {
     mod rkmeans;
+    use centroids;
     use choose;
     use fit;
     use predict;

@@ -1,9 +1,17 @@
 //! A family is a distance together with its centre rule. All families share one iteration and one
 //! seeding.
 
+mod angle;
+pub mod centroids;
 mod euclidean;
+mod jaccard;
+mod manhattan;
+pub mod survey;
 
+pub use angle::Angle;
 pub use euclidean::Euclidean;
+pub use jaccard::Jaccard;
+pub use manhattan::Manhattan;
 
 use crate::data::{Rows, Targets};
 use crate::kernel::Isa;

@@ -67,6 +67,16 @@ impl Sparse {
         Ok(Self { starts, columns, values, weights, frame })
     }
 
+    /// Each row's stored values, to be rescaled within the frame.
+    pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut [f64]> {
+        let mut rest = &mut self.values[..];
+        self.starts.windows(2).map(move |ends| {
+            let (row, later) = std::mem::take(&mut rest).split_at_mut(ends[1] - ends[0]);
+            rest = later;
+            row
+        })
+    }
+
     #[inline(always)]
     fn span(&self, row: usize) -> Range<usize> {
         self.starts[row]..self.starts[row + 1]

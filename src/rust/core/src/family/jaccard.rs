@@ -1,0 +1,75 @@
+//! The expectation-based Jaccard family, for values from 0 to 1: one minus the intersection over
+//! the union, and the mean.
+
+use super::angle::unit_frame;
+use super::Family;
+use crate::data::{Dense, Rows, Sparse, SparseTable, Table, Targets, Weights};
+use crate::kernel::across::{Across, Product};
+use crate::kernel::panel::jaccard;
+use crate::kernel::{Isa, Scores};
+use crate::sums::Sums;
+use crate::{Centres, Result, Runtime};
+
+pub struct Jaccard;
+
+impl<R: Rows> Family<R> for Jaccard {
+    type Targets = Shares;
+
+    fn drift(_: Isa, _: &[f64], _: &[f64]) -> f64 {
+        f64::INFINITY
+    }
+
+    fn centres(_: &R, _: &[u32], sums: &Sums, _: &Runtime) -> Result<Centres> {
+        let mut means = sums.means()?;
+        // Running sums of fractions can end just below zero.
+        means.values_mut().iter_mut().for_each(|x| *x = x.clamp(0.0, 1.0));
+        Ok(means)
+    }
+}
+
+impl Jaccard {
+    pub fn load_dense(table: &Table, weights: Weights, runtime: &Runtime) -> Result<Dense> {
+        Dense::load_with(table, weights, |_, extents| Ok(unit_frame(extents.len())), runtime)
+    }
+
+    pub fn load_sparse(table: &SparseTable, weights: Weights, runtime: &Runtime) -> Result<Sparse> {
+        Sparse::load_with(table, weights, |extents| unit_frame(extents.len()), runtime)
+    }
+}
+
+/// For each centre, the share of its rows that have each column.
+pub struct Shares {
+    across: Across,
+    sizes: Vec<f64>,
+}
+
+impl<R: Rows> Targets<R> for Shares {
+    fn new(isa: Isa, _: &R, centres: &Centres) -> Result<Self> {
+        let sizes = centres.iter().map(|centre| centre.iter().sum()).collect();
+        Ok(Self { across: Across::new(isa, centres)?, sizes })
+    }
+
+    fn count(&self) -> usize {
+        self.sizes.len()
+    }
+
+    fn unit(&self) -> f64 {
+        1.0
+    }
+
+    fn score(&self, rows: &R, batch: &[u32], scores: &mut Scores) {
+        scores.fill(batch.len(), 1.0, |lane, distances| {
+            let entries = rows.entries(batch[lane] as usize);
+            let size = entries.clone().fold(0.0, |size, (_, x)| size + x);
+            self.across.sum::<Product>(entries, distances);
+            distances.iter_mut().zip(&self.sizes).for_each(|(x, other)| *x = jaccard(*x, size + other).powi(2));
+            0.0
+        });
+    }
+
+    fn exact(&self, rows: &R, row: usize, centre: usize) -> f64 {
+        let add = |(shared, size), (column, x)| (shared + x * self.across.get(column, centre), size + x);
+        let (shared, size) = rows.entries(row).fold((0.0, 0.0), add);
+        jaccard(shared, size + self.sizes[centre]).powi(2)
+    }
+}
