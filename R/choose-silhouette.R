@@ -39,8 +39,8 @@ rsilhouette <- function(clusters, x, ..., sample = NULL, threads = NULL) {
   if (missing(clusters)) abort_missing("clusters", "a fit, or a label for each row")
   if (missing(x)) abort_missing("x", "the data that was clustered")
   sample <- check_sample(sample)
-  if (is_fit(clusters)) {
-    fit <- as_fit(clusters)
+  fit <- if (is_fit(clusters)) as_fit(clusters)
+  if (!is.null(fit)) {
     if (isTRUE(fit$details$weighted)) abort_weighted("silhouette")
     labels <- unname(fit_labels(fit))
     table <- data_in_fit_units(fit, x)
@@ -52,7 +52,7 @@ rsilhouette <- function(clusters, x, ..., sample = NULL, threads = NULL) {
   table["rows"] <- list(if (anyNA(labels)) which(!is.na(labels)))
   if (rows_in_use(table) == 0L) abort("argument", "Every label in `clusters` is missing.")
   scored <- rows_to_score(table, sample)
-  widths <- score_rows(table, labels[!is.na(labels)], scored, threads)
+  widths <- score_rows(table, labels[!is.na(labels)], scored, fit, threads)
   # Its methods, such as summary(), are to work at once.
   loadNamespace("cluster")
   structure(
@@ -116,15 +116,21 @@ rows_to_score <- function(table, sample) {
 #' @param table A table.
 #' @param labels Integer vector: any label for each row in use.
 #' @param scored Integer vector from `rows_to_score()`.
+#' @param fit The fit whose distance applies, or `NULL`.
 #' @param threads Integer or `NULL`.
 #' @return A double matrix with the three columns of a silhouette.
 #' @noRd
-score_rows <- function(table, labels, scored, threads) {
+score_rows <- function(table, labels, scored, fit, threads) {
   codes <- sort(unique(labels))
   if (length(codes) == 1L) {
     return(cbind(cluster = labels[scored], neighbor = NA_real_, sil_width = NA_real_))
   }
-  found <- silhouette_widths(table, list(match(labels, codes)), scored, threads)
+  measurable <- measurable_table(fit, table)
+  found <- if (is.null(measurable)) {
+    family_widths(fit$details$family, table, match(labels, codes), scored)
+  } else {
+    silhouette_widths(measurable, list(match(labels, codes)), scored, threads)
+  }
   cbind(cluster = labels[scored], neighbor = codes[found$neighbor], sil_width = drop(found$width))
 }
 
@@ -133,9 +139,9 @@ score_rows <- function(table, labels, scored, threads) {
 #' @return A list of the matrices `neighbor` and `width`, with a row for each vector and a column for each scored row.
 #' @noRd
 silhouette_widths <- function(table, labels, scored, threads) {
-  explain <- function(failure) {
+  explain <- explain_family(table, function(failure) {
     if (failure$kind == "missing") check_complete(table, hint = "Give those rows the label NA to leave them out.")
-  }
+  })
   call_rust("silhouette_widths", table, labels, scored, threads = threads, task = "Silhouette", explain = explain)
 }
 

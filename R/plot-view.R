@@ -7,7 +7,7 @@
 #' @return A view.
 #' @noRd
 new_view <- function(fit, data, columns) {
-  aligned <- fit_for_data(fit, data)
+  aligned <- if (has_plain_centers(fit) || identical(fit$details$measure, "ejaccard")) fit_for_data(fit, data)
   view <- if (is.null(columns)) default_view(aligned %||% fit, data) else column_view(fit, data, columns)
   if (!is.null(aligned) && !is.null(view$project)) {
     view$centers <- view$project(aligned$centers)

@@ -4,16 +4,16 @@
 #' @return Logical: whether `as_fit()` takes it.
 #' @noRd
 is_fit <- function(x) {
-  inherits(x, "kmeans")
+  inherits(x, c("kmeans", "kccasimple"))
 }
 
 #' @param fit Any object.
 #' @param argument String: its name in messages.
-#' @return An object of class `"kmeans"`.
+#' @return An object of class `"kmeans"`, or a list like one.
 #' @noRd
 as_fit <- function(fit, argument = "fit") {
   if (!is_fit(fit)) abort_argument(argument, "a fit from `rkmeans()`, `kmeans()` or `rkcca()`", fit)
-  fit
+  if (isS4(fit)) kcca_as_fit(fit) else fit
 }
 
 #' Express a fit in the units of the data that the user brings
@@ -27,7 +27,7 @@ in_units_of <- function(fit, table) {
   if (suits(fit, table)) {
     return(fit)
   }
-  if (!is.null(table$scale) || table$sparse) {
+  if (!is.null(table$scale) || table$sparse || !has_plain_centers(fit)) {
     return(NULL)
   }
   # Incomplete rows may have been left out before `scale()`, or after it.
@@ -45,10 +45,21 @@ in_units_of <- function(fit, table) {
 }
 
 #' @inheritParams in_units_of
+#' @return Logical: whether the centres lie among the rows, and shift and stretch with them.
+#' @noRd
+has_plain_centers <- function(fit) {
+  is.null(fit$details$family) || isTRUE(fit$details$measure %in% c("kmeans", "kmedians"))
+}
+
+#' @inheritParams in_units_of
 #' @return Logical: whether the table's rows lie where the fit says that they do.
 #' @noRd
 suits <- function(fit, table) {
   labels <- fit_labels(fit)
+  if (!is.null(fit$distances)) {
+    distances <- measure_rows(fit, drop_incomplete(table, also = which(is.na(labels))), labels)$distance
+    return(isTRUE(all.equal(distances, fit$distances, tolerance = 1e-3)))
+  }
   if (isTRUE(fit$details$weighted) || !is.finite(fit$totss) || fit$totss == 0) {
     # The sums of squares cannot be had again.
     return(isTRUE(mean((nearest_centers(fit, table) == labels)[!is.na(labels)]) > 0.9))

@@ -77,7 +77,7 @@ matching_labels <- function(fit, other) {
     abort("argument", "`by` cannot be matched, as it was fitted to neither the same rows nor the same columns.")
   }
   by_rows <- !is.null(shared) && (is.null(centers) || are_associated(shared))
-  costs <- if (by_rows) -shared else t(center_distances(fit, centers))
+  costs <- if (by_rows) -shared else pmin(t(center_distances(fit, centers)), .Machine$double.xmax)
   costs <- costs / max(abs(costs), .Machine$double.xmin)
   square <- matrix(0, max(dim(costs)), max(dim(costs)))
   square[seq_len(nrow(costs)), seq_len(ncol(costs))] <- if (by_rows) costs else costs^2

@@ -126,3 +126,15 @@ test_that("bad arguments are refused in the user's name", {
   error <- expect_error(choose_k(six, 2L, nstarts = 5), "nstarts", class = "rkmeans_error_argument")
   expect_identical(conditionCall(error), quote(choose_k(six, 2L, nstarts = 5)))
 })
+
+test_that("a long run can be interrupted, and the next call works", {
+  set.seed(1)
+  x <- blobs(2000L, 2L, 3L)
+  interrupted <- function() {
+    setTimeLimit(elapsed = 0.2)
+    on.exit(setTimeLimit())
+    choose_k(x, measures = "gap", B = 1e5)
+  }
+  expect_error(interrupted(), "time limit")
+  expect_identical(choose_k(six, 2L)$tot.withinss, 4)
+})

@@ -3,9 +3,9 @@
 
 use extendr_api::prelude::*;
 
-mod dice;
 mod centroids;
 mod choose;
+mod dice;
 mod failure;
 mod family;
 mod fit;

@@ -13,6 +13,7 @@ mod lookup;
 pub mod margins;
 pub mod narrow;
 pub mod panel;
+pub mod rivals;
 mod rank;
 pub mod rivals;
 pub mod row;

@@ -1,0 +1,174 @@
+#' Methods for flexclust's objects
+#'
+#' These work on the results of [rkcca()] and [flexclust::kcca()] with only rkmeans attached. `plot()` and `summary()`
+#' are flexclust's own.
+#'
+#' @param x,object An object of class `"kcca"` or `"kccasimple"`.
+#' @param data,y The table that was clustered. For the verbs and `autoplot()` it may have other columns, and is not
+#'   needed after `save.data = TRUE`.
+#' @param newdata Other rows, as for [predict.rkmeans()].
+#' @param ... For `plot()`, passed on to flexclust. Otherwise, must be empty.
+#' @inheritParams tidy.rkmeans
+#' @inheritParams autoplot.rkmeans
+#'
+#' @return
+#' * `tidy()`: a tibble of the centres, `size`, `withinss`, the other columns of the slot `clusinfo`, and `cluster`.
+#' * `glance()`: a tibble of `totss`, `tot.withinss`, `betweenss`, `iter`, `converged`, `family`, and `tot.distance`,
+#'   the sum of the unsquared distances. Sums of squares are `NA` outside the kmeans family, and `totss` and
+#'   `betweenss` also for a fit that did not converge.
+#' * `augment()`: as for [augment.rkmeans()], with `.distance` in the family's distance.
+#' * `predict()`: an integer vector with each row's nearest centre.
+#' * `autoplot()`: a ggplot, as for [autoplot.rkmeans()]. For the angle family and custom ones, the marks stand at the
+#'   clusters' means.
+#'
+#' @examples
+#' set.seed(1)
+#' fit <- rkcca(iris[, 1:4], k = 3)
+#' tidy(fit)
+#' glance(fit)
+#' augment(fit, newdata = iris[c(1, 51, 101), ])
+#' ggplot2::autoplot(fit, iris)
+#' @export
+tidy.kccasimple <- function(x, col.names = colnames(x@centers), ...) {
+  check_dots_empty(...)
+  facts <- as.list(x@clusinfo)
+  tidy_clusters(x@centers, col.names, c(facts[1L], sums_of_squares(x)["withinss"], facts[-1L]))
+}
+
+#' @rdname tidy.kccasimple
+#' @export
+glance.kccasimple <- function(x, ...) {
+  check_dots_empty(...)
+  sums <- sums_of_squares(x)
+  within <- sum(sums$withinss)
+  new_tibble(list(
+    totss = within + sums$betweenss, tot.withinss = within, betweenss = sums$betweenss, iter = x@iter,
+    converged = x@converged, family = x@family@name, tot.distance = total_distance(x)
+  ))
+}
+
+#' @rdname tidy.kccasimple
+#' @export
+augment.kccasimple <- function(x, data, newdata = NULL, ...) {
+  check_dots_empty(...)
+  if (!is.null(newdata)) {
+    placed <- place_new_rows(x, newdata)
+    return(augment_rows(newdata, placed$cluster, placed$distance, x@k))
+  }
+  if (missing(data)) data <- kept_data(x)
+  check_data_rows(as_fit(x), data)
+  augment_rows(data, x@cluster, x@cldist[, 1L], x@k)
+}
+
+#' @rdname tidy.kccasimple
+#' @export
+predict.kccasimple <- function(object, newdata = NULL, ...) {
+  check_dots_empty(...)
+  if (is.null(newdata)) object@cluster else place_new_rows(object, newdata)$cluster
+}
+
+#' @rdname tidy.kccasimple
+#' @exportS3Method ggplot2::autoplot
+autoplot.kccasimple <- function(object, data, columns = NULL, labels = NULL, ...) {
+  check_dots_empty(...)
+  autoplot.rkmeans(as_fit(object), if (missing(data)) kept_data(object) else data, columns, labels)
+}
+
+#' @rdname tidy.kccasimple
+#' @export
+plot.kccasimple <- function(x, y, ...) {
+  if (missing(y)) flexclust::plot(x, ...) else flexclust::plot(x, data = table_matrix(as_table(y, "y", x@centers)), ...)
+}
+
+#' @rdname tidy.kccasimple
+#' @export
+summary.kccasimple <- function(object, ...) {
+  flexclust::summary(object, ...)
+}
+
+#' A flexclust object in the shape that the verbs and plots take
+#' @param object An object of class `"kccasimple"`.
+#' @return A list like a fit, with each row's `distances`. Its `details` has the `family`, and as `measure` that
+#'   family's name if the engine can measure its distance.
+#' @noRd
+kcca_as_fit <- function(object) {
+  scaling <- attr(object, "scaling")
+  details <- list(
+    family = object@family, weighted = !is.null(attr(object, "weights")), scaling = scaling,
+    measure = if (!is.null(scaling) || runs_in_engine(object@family)) object@family@name
+  )
+  list(cluster = object@cluster, centers = object@centers, distances = object@cldist[, 1L], details = details)
+}
+
+#' @param fit A list from `as_fit()`.
+#' @param table A table with its columns.
+#' @return The table in the fit's family, or `NULL` if only the family's R code can measure it.
+#' @noRd
+measurable_table <- function(fit, table) {
+  name <- if (is.null(fit$details$family)) "kmeans" else fit$details$measure
+  table <- if (!is.null(name)) with_family(table, name)
+  if (!is.null(table) && suits_family(table, fit$centers)) table
+}
+
+#' @inheritParams kcca_as_fit
+#' @param newdata As the user gave it.
+#' @return A list of each row's nearest `cluster`, and its `distance`. Both are `NA` for an incomplete row.
+#' @noRd
+place_new_rows <- function(object, newdata) {
+  fit <- kcca_as_fit(object)
+  table <- table_for(fit, newdata, "newdata")
+  if (identical(fit$details$measure, "kmeans")) {
+    labels <- nearest_centers(fit, table)
+    return(list(cluster = labels, distance = center_distances(fit, table, labels)))
+  }
+  placed <- measure_rows(fit, drop_incomplete(table))
+  names(placed$cluster) <- table$row_names
+  placed
+}
+
+#' @param fit A list from `kcca_as_fit()`.
+#' @param table A table whose rows in use are complete.
+#' @param labels Integer vector for all rows, or `NULL` for the nearest centres.
+#' @return A list of `cluster` and `distance`, for all rows.
+#' @noRd
+measure_rows <- function(fit, table, labels = NULL) {
+  if (rows_in_use(table) == 0L) {
+    return(list(cluster = rep(NA_integer_, table$height), distance = rep(NA_real_, table$height)))
+  }
+  measurable <- measurable_table(fit, table)
+  if (!is.null(measurable)) {
+    placed <- place_rows(measurable, to_engine_units(fit$centers, table), labels)
+    return(list(cluster = placed$cluster, distance = placed$cldist[, 1L]))
+  }
+  family <- fit$details$family
+  distances <- for_all_rows(family@dist(family_points(family, table), fit$centers), table)
+  labels <- labels %||% max.col(-distances, "first")
+  list(cluster = labels, distance = distances[cbind(seq_along(labels), labels)])
+}
+
+#' @inheritParams kcca_as_fit
+#' @return A list of `withinss` and `betweenss`, which are `NA` where the slots do not tell them.
+#' @noRd
+sums_of_squares <- function(object) {
+  fit <- kcca_as_fit(object)
+  if (!identical(fit$details$measure, "kmeans")) {
+    return(list(withinss = rep(NA_real_, object@k), betweenss = NA_real_))
+  }
+  weights <- rep_len(attr(object, "weights") %||% 1, length(fit$cluster))
+  by_cluster <- function(values) unname(vapply(split(values, cluster_factor(fit$cluster, object@k)), sum, 0))
+  masses <- by_cluster(weights)
+  # Offsets from one centre keep their digits, and make the sum exactly 0 for one cluster.
+  offsets <- (t(fit$centers) - fit$centers[1L, ]) / (fit$details$scaling$scale %||% 1)
+  between <- sum(masses * colSums((offsets - drop(offsets %*% masses) / sum(masses))^2))
+  list(withinss = by_cluster(weights * fit$distances^2), betweenss = if (object@converged) between else NA_real_)
+}
+
+#' @inheritParams kcca_as_fit
+#' @return The matrix that `save.data` kept.
+#' @noRd
+kept_data <- function(object) {
+  if (!modeltools::has(object@data, "designMatrix")) {
+    abort_missing("data", "the data that was clustered, since the fit was made without `save.data`")
+  }
+  object@data@get("designMatrix")
+}
