@@ -14,6 +14,7 @@ mod output;
 mod pool;
 mod predict;
 mod r_api;
+mod recommend;
 mod seeding;
 mod session;
 mod values;
@@ -24,5 +25,6 @@ extendr_module! {
     use choose;
     use fit;
     use predict;
+    use recommend;
     use session;
 }

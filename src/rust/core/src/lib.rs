@@ -28,6 +28,7 @@ pub mod kernel;
 pub mod nearest;
 mod partition;
 pub mod predict;
+pub mod recommend;
 pub mod runtime;
 pub mod search;
 pub mod sums;
