@@ -13,7 +13,6 @@ mod lookup;
 pub mod margins;
 pub mod narrow;
 pub mod panel;
-pub mod rivals;
 mod rank;
 pub mod rivals;
 pub mod row;
