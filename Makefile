@@ -8,7 +8,7 @@ export RKMEANS_TARGET_DIR ?= $(CURDIR)/.build/target
 export CARGO_TARGET_DIR = $(RKMEANS_TARGET_DIR)
 export CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS = fallback
 
-.PHONY: demo install test test-rust test-r docs lint dist check
+.PHONY: demo install test test-rust test-r docs lint bench dist check
 
 demo: install
 	$(WITH_R) Rscript tools/demo.R .build/demo.png
@@ -34,8 +34,12 @@ lint: install
 	$(WITH_R) cargo clippy $(MANIFEST) --workspace --all-targets $(FEATURES) -- --deny warnings
 	$(WITH_R) Rscript tools/lint.R
 
-dist: install
-	$(WITH_R) tools/dist .build/dist
+# Installs the peers, and rewrites the table and the chart that the manual shows.
+bench: install
+	$(WITH_R) Rscript bench/speed.R
+
+dist:
+	$(WITH_R) Rscript tools/dist.R .build/dist
 
 check: dist
 	$(WITH_R) tools/check .build/dist

@@ -1,6 +1,6 @@
 """Times other libraries for the R benchmarks: `peers.py TASK name=value ...` prints CSV.
 
-Each library gets its data in the layout and precision that it likes best, and converting is not timed.
+Each library gets the same doubles, laid out by row as it likes them. faiss rounds them to single precision itself.
 """
 
 import csv
@@ -51,16 +51,14 @@ def lloyd(x: np.ndarray, centers: np.ndarray, iterations: int) -> Iterator[Row]:
         seconds, fit = timed(lambda: make().fit(x))
         yield dict(peer=peer, seconds=seconds, total=total(x, fit.labels_))
 
-    single, start = x.astype(np.float32), centers.astype(np.float32)
-
     def train() -> Any:
         limits = dict(min_points_per_centroid=1, max_points_per_centroid=len(x))
         fit = faiss.Kmeans(x.shape[1], len(centers), niter=iterations, **limits)
-        fit.train(single, init_centroids=start)
+        fit.train(x, init_centroids=centers.astype(np.float32))
         return fit
 
     seconds, fit = timed(train)
-    yield dict(peer="faiss", seconds=seconds, total=total(x, fit.index.search(single, 1)[1].ravel()))
+    yield dict(peer="faiss", seconds=seconds, total=total(x, fit.index.search(x, 1)[1].ravel()))
 
 
 def predict(x: np.ndarray, centers: np.ndarray) -> Iterator[Row]:
@@ -72,9 +70,9 @@ def predict(x: np.ndarray, centers: np.ndarray) -> Iterator[Row]:
             fit = make().fit(x)
             seconds, labels = timed(lambda: fit.predict(x), budget=0.15)
             yield dict(peer=peer, seconds=seconds, total=total(x, labels))
-    index, single = faiss.IndexFlatL2(x.shape[1]), x.astype(np.float32)
+    index = faiss.IndexFlatL2(x.shape[1])
     index.add(centers.astype(np.float32))
-    seconds, (_, labels) = timed(lambda: index.search(single, 1), budget=0.15)
+    seconds, (_, labels) = timed(lambda: index.search(x, 1), budget=0.15)
     yield dict(peer="faiss", seconds=seconds, total=total(x, labels.ravel()))
 
 
