@@ -41,9 +41,11 @@
 #'
 #' `"Hartigan-Wong"`, `"Lloyd"` and `"MacQueen"` make the very moves that they make in `kmeans()`.
 #'
-#' `"mini-batch"` learns centres from small random batches of rows, and stops once they no longer help. A last pass
-#' over all rows gives the labels, whose means are the centres. It suits millions of rows, where a total that is a
-#' percent or two higher will do.
+#' `"mini-batch"` suits millions of rows, where a total that is a percent or two higher will do. It first fits a
+#' sample as `"auto"` would, unless `effort` is 0 or the centres are given. Centres then follow random batches of 64
+#' rows a cluster, at least 2048, and a centre that wins no row is moved. An iteration is ten batches, and the run stops
+#' after three that do not help a fixed sample. A last pass over all rows gives the labels, whose means are the centres,
+#' so `predict()` may differ from the labels on a few rows at the borders. `history` has the start and that last pass.
 #'
 #' @section Differences from kmeans():
 #' `rkmeans()` differs only where `kmeans()` fails its user. It runs to convergence by default, never abandons
@@ -92,8 +94,8 @@
 #' rkmeans(x, 8)$size
 #' @export
 rkmeans <- function(x, centers, iter.max = 1000L, nstart = 1L,
-                    algorithm = c("auto", "Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"), trace = FALSE, ...,
-                    init = c("random", "kmeans++", "partition"), candidates = NULL, effort = 1,
+                    algorithm = c("auto", "Hartigan-Wong", "Lloyd", "Forgy", "MacQueen", "mini-batch"),
+                    trace = FALSE, ..., init = c("random", "kmeans++", "partition"), candidates = NULL, effort = 1,
                     weights = NULL, scale = FALSE, na.rm = FALSE, history = FALSE, threads = NULL) {
   check_dots_empty(...)
   if (missing(x)) abort_missing("x", "the data to cluster")

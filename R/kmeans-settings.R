@@ -1,6 +1,6 @@
 # Checks the settings of a fit, and puts them as the engine reads them.
 
-algorithms <- c("auto", "Hartigan-Wong", "Lloyd", "Forgy", "MacQueen")
+algorithms <- c("auto", "Hartigan-Wong", "Lloyd", "Forgy", "MacQueen", "mini-batch")
 seedings <- c("random", "kmeans++", "partition")
 
 #' @param algorithm,iter.max,effort As the user gave them to [rkmeans()].
@@ -44,8 +44,7 @@ check_centers <- function(centers, table, argument = "centers") {
   if (is.null(dim(centers)) && table$width > 1L) {
     abort_argument(argument, paste("one number, or a table of centres with", table$width, "columns"), centers)
   }
-  like <- matrix(0, 0L, table$width, dimnames = list(NULL, table$names))
-  given <- check_not_empty(as_table(centers, argument, like))
+  given <- check_not_empty(as_table(centers, argument, columns_of(table)))
   check_complete(given, hint = NULL)
   centers <- table_matrix(given)
   check_distinct_centers(centers, argument)
@@ -57,8 +56,7 @@ check_centers <- function(centers, table, argument = "centers") {
 #' @noRd
 check_distinct_centers <- function(centers, argument) {
   # Equal rows have equal sums, so the slow comparison is rarely needed.
-  sums <- rowSums(centers * rep(sqrt(seq_len(ncol(centers))), each = nrow(centers)))
-  later <- if (anyDuplicated(sums)) anyDuplicated(centers) else 0L
+  later <- if (anyDuplicated(rowSums(centers))) anyDuplicated(centers) else 0L
   if (later > 0L) {
     earlier <- which(colSums(t(centers) != centers[later, ]) == 0L)[[1L]]
     abort("argument", "The starting centres in `", argument, "` must differ, but ", earlier, " and ", later, " are equal.")

@@ -6,6 +6,13 @@ matchable_names <- function(like) {
   if (!anyNA(names) && all(nzchar(names)) && !anyDuplicated(names)) names
 }
 
+#' @param table A table.
+#' @return A matrix with its columns and no rows, for other tables to match.
+#' @noRd
+columns_of <- function(table) {
+  matrix(0, 0L, table$width, dimnames = list(NULL, table$names))
+}
+
 #' Pick a table's columns to match a matrix: by name where both have names, and else by position
 #' @param table A table.
 #' @param like A matrix.

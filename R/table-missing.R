@@ -7,6 +7,9 @@ missing_rows <- function(table) {
   if (!table$sparse) {
     # The sum is finite for nearly every clean column, and needs no copy.
     suspect <- function(values) if (is.double(values)) !is.finite(sum(values)) else anyNA(values)
+    if (!any(vapply(table$blocks, suspect, NA))) {
+      return(vector("list", table$width))
+    }
     return(map_columns(table, function(values) if (suspect(values)) which(!is.finite(values), useNames = FALSE)))
   }
   starts <- table$blocks[[1L]]

@@ -5,10 +5,48 @@
 #' @return A table.
 #' @noRd
 standardise <- function(table) {
-  moments <- if (table$sparse) sparse_moments(table) else do.call(rbind, map_columns(table, column_moments))
-  with_scaling(table, list(center = moments[, 1L], scale = ifelse(moments[, 2L] > 0, moments[, 2L], 1)))
+  with_scaling(table, as_scaling(table_moments(table), table$sparse))
 }
 
+#' @param moments A matrix from `table_moments()`.
+#' @param sparse Logical.
+#' @return A list of `center` and `scale`, which leaves a constant column's scale alone.
+#' @noRd
+as_scaling <- function(moments, sparse) {
+  list(center = moments[, 1L] * !sparse, scale = ifelse(moments[, 2L] > 0, moments[, 2L], 1))
+}
+
+#' @inheritParams standardise
+#' @return A matrix with a row for each column: its mean and standard deviation.
+#' @noRd
+table_moments <- function(table) {
+  if (table$sparse) {
+    return(sparse_moments(table))
+  }
+  # Short columns go in groups, which spares R's overhead and copies little.
+  n <- rows_in_use(table)
+  columns <- seq_len(table$width)
+  each <- max(1L, 50000L %/% n)
+  moments <- do.call(rbind, lapply(columns[(columns - 1L) %% each == 0L], function(first) {
+    plain_moments(table_values(table, first:min(first + each - 1L, table$width)), n)
+  }))
+  is_safe <- moments[, 2L] > 1e-9 * abs(moments[, 1L]) & moments[, 2L] > 1e-100 & moments[, 2L] < 1e100
+  for (j in columns[is.na(is_safe) | !is_safe]) moments[j, ] <- column_moments(table_values(table, j))
+  moments
+}
+
+#' @param values A numeric vector of whole columns.
+#' @param n Integer: the length of each.
+#' @return As for `table_moments()`, with the very arithmetic of `scale()`.
+#' @noRd
+plain_moments <- function(values, n) {
+  width <- length(values) %/% n
+  center <- .colMeans(values, n, width)
+  squares <- (values - if (width == 1L) center else rep.int(center, rep.int(n, width)))^2
+  cbind(center, sqrt(.colSums(squares, n, width) / (n - 1L)), deparse.level = 0L)
+}
+
+#' Moments that also hold for constant and extreme columns
 #' @param values A numeric vector.
 #' @return Its mean and standard deviation. The latter is 0 for a constant column.
 #' @noRd
@@ -20,12 +58,11 @@ column_moments <- function(values) {
   # A power of two changes no digit, and keeps the squares within range.
   unit <- 2^floor(log2(max(abs(ends))))
   if (unit > 1e-100 && unit < 1e100) unit <- 1 else values <- values / unit
-  center <- .colMeans(values, length(values), 1L)
-  unit * c(center, sqrt(sum((values - center)^2) / (length(values) - 1L)))
+  unit * drop(plain_moments(values, length(values)))
 }
 
 #' @param table A sparse table.
-#' @return A matrix with a row for each column: 0, and the standard deviation.
+#' @return As for `table_moments()`.
 #' @noRd
 sparse_moments <- function(table) {
   values <- table_sparse_matrix(table)
@@ -34,7 +71,7 @@ sparse_moments <- function(table) {
   means <- Matrix::colSums(values) / n
   values@x <- (values@x - rep(means, stored))^2
   deviations <- sqrt((Matrix::colSums(values) + (n - stored) * means^2) / max(1L, n - 1L))
-  cbind(0, ifelse(deviations > 1e-14 * abs(means), deviations, 0))
+  cbind(means, ifelse(deviations > 1e-14 * abs(means), deviations, 0), deparse.level = 0L)
 }
 
 #' @param table A table.

@@ -136,11 +136,26 @@ map_columns <- function(table, f) {
 #' @return A double matrix.
 #' @noRd
 table_matrix <- function(table) {
-  values <- if (table$sparse) as.matrix(table_sparse_matrix(table)) else unlist(map_columns(table, as.double))
+  values <- as.double(if (table$sparse) as.matrix(table_sparse_matrix(table)) else table_values(table))
   row_names <- if (is.null(table$rows)) table$row_names else table$row_names[table$rows]
   attributes(values) <- list(dim = c(rows_in_use(table), table$width))
   if (!is.null(row_names) || !is.null(table$names)) dimnames(values) <- list(row_names, table$names)
   values
+}
+
+#' @param table A dense table.
+#' @param columns Integer vector: some of its columns.
+#' @return A numeric vector or matrix with the rows in use of one column after another.
+#' @noRd
+table_values <- function(table, columns = seq_len(table$width)) {
+  table$columns <- if (is.null(table$columns)) columns else table$columns[columns]
+  if (length(table$blocks) == 1L && is.matrix(table$blocks[[1L]])) {
+    values <- table$blocks[[1L]]
+    if (is.null(table$rows)) values[, table$columns] else values[table$rows, table$columns]
+  } else {
+    values <- map_columns(table, identity)
+    if (length(values) == 1L) values[[1L]] else unlist(values, use.names = FALSE)
+  }
 }
 
 #' @param table A sparse table.

@@ -89,7 +89,7 @@ sparse_profile <- function(table, members, weights) {
   means <- as.matrix(membership %*% values) / (Matrix::rowSums(membership) - as.matrix(membership %*% missing))
   means[is.nan(means)] <- NA
   table$blocks[[3L]] <- values@x
-  list(means = means, overall = cbind(Matrix::colMeans(values), sparse_moments(table)[, 2L]))
+  list(means = means, overall = sparse_moments(table))
 }
 
 #' @param table A dense table.

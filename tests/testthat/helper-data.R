@@ -30,3 +30,16 @@ volleyball_x2 <- function() {
 volleyball_x4 <- function() {
   scale(volleyball()[c("blocks_per_set", "digs_per_set", "kills_per_set", "aces_per_set")])
 }
+
+# The rows of a table, in pieces of the given heights.
+cut_into <- function(x, heights) {
+  lapply(seq_along(heights), \(i) x[sum(heights[seq_len(i - 1L)]) + seq_len(heights[[i]]), , drop = FALSE])
+}
+
+# Rows with a few entries each, which favour the columns of one of `k` topics.
+sparse_topics <- function(n, d, k, entries = 8L) {
+  topic <- rep(sample.int(k, n, replace = TRUE), each = entries)
+  own <- (topic - 1L) * (d %/% k) + sample.int(d %/% k, n * entries, replace = TRUE)
+  columns <- ifelse(stats::runif(n * entries) < 0.6, own, sample.int(d, n * entries, replace = TRUE))
+  Matrix::sparseMatrix(rep(seq_len(n), each = entries), columns, x = stats::rexp(n * entries), dims = c(n, d))
+}

@@ -24,7 +24,7 @@ parity_breaks <- function(ours, theirs) {
     !identical(attributes(ours[[field]]), attributes(theirs[[field]])) ||
       any(abs(ours[[field]] - theirs[[field]]) > 1e-10 * scale)
   }, NA)
-  c(kmeans_fields[differs], if (!identical(names(ours)[1:9], names(theirs))) "names")
+  c(kmeans_fields[differs], if (!identical(names(ours)[1:9], names(theirs)[1:9])) "names")
 }
 
 # Compares `rkmeans()` with `kmeans()` under each seed. `case` makes the arguments from a seed.

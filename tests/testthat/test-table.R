@@ -77,12 +77,16 @@ test_that("tables of every kind get the names and labels of kmeans()", {
   nested$plain <- unname(nested$both)
   nested$inner <- data.frame(p = six, q = six^2)
   inputs <- list(
-    six, 1:6, setNames(six, letters[1:6]), tapply(six, letters[1:6], sum), ts(six), ts(six_rows), I(as.matrix(six_rows)),
+    six, 1:6, setNames(six, letters[1:6]), tapply(six, letters[1:6], sum), ts(six), ts(six_rows),
     data.frame(a = as.integer(six), b = six > 5), cbind(six > 5, six > 3, six > 1), six_rows[6:1, ], USArrests, nested,
     dplyr::mutate(dplyr::as_tibble(six_rows), a = scale(a)), dplyr::rowwise(six_rows),
-    data.table::as.data.table(six_rows), table(mtcars$carb, mtcars$gear)
+    data.table::as.data.table(six_rows)
   )
   for (x in inputs) expect_parity(1:2, function(seed) list(x, 2L, algorithm = "Hartigan-Wong"), at_least = 2L)
+  # kmeans() fails on these.
+  for (x in list(I(as.matrix(six_rows)), table(mtcars$carb, mtcars$gear))) {
+    expect_identical(withr::with_seed(1L, rkmeans(x, 2L)), withr::with_seed(1L, rkmeans(unclass(x), 2L)))
+  }
 })
 
 test_that("users' text stays text", {

@@ -28,8 +28,10 @@ fn fit_kmeans(table: List, clusters: i32, starts: List, method: List, record: &s
 
 /// Reads the list that R's `as_method()` makes.
 pub fn read_method(method: &List) -> Outcome<Method> {
+    let effort = values::doubles(&field(method, "effort"))?[0];
     let algorithm = match field(method, "algorithm").as_str() {
-        Some("auto") => Algorithm::Auto { effort: values::doubles(&field(method, "effort"))?[0] },
+        Some("auto") => Algorithm::Auto { effort },
+        Some("mini-batch") => Algorithm::MiniBatch { effort },
         Some("Hartigan-Wong") => Algorithm::HartiganWong,
         Some("Lloyd" | "Forgy") => Algorithm::Lloyd,
         Some("MacQueen") => Algorithm::MacQueen,

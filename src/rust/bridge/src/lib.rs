@@ -17,6 +17,7 @@ mod r_api;
 mod recommend;
 mod seeding;
 mod session;
+mod shard;
 mod values;
 
 extendr_module! {
@@ -27,4 +28,5 @@ extendr_module! {
     use predict;
     use recommend;
     use session;
+    use shard;
 }

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use extendr_api::prelude::*;
-use ndarray::Array2;
+use ndarray::{ArrayBase, Data, Ix2};
 use rkmeans_core::Error;
 
 use crate::failure::Outcome;
@@ -68,7 +68,7 @@ pub fn indexes(values: &[u32]) -> Outcome<Robj> {
     collect(values.iter().map(|&index| index as i32 + 1))
 }
 
-pub fn matrix(values: &Array2<f64>) -> Outcome<Robj> {
+pub fn matrix(values: &ArrayBase<impl Data<Elem = f64>, Ix2>) -> Outcome<Robj> {
     shaped(collect(values.t().iter().copied())?, values.nrows(), values.ncols())
 }
 

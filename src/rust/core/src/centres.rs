@@ -3,6 +3,8 @@
 use std::ops::{Index, IndexMut};
 use std::slice::{ChunksExact, ChunksExactMut};
 
+use ndarray::ArrayView2;
+
 use crate::data::Rows;
 use crate::kernel::Isa;
 use crate::{buffer, Result};
@@ -22,6 +24,15 @@ impl Centres {
     pub fn new(values: Vec<f64>, dim: usize) -> Self {
         assert_eq!(values.len() % dim, 0, "centres are whole");
         Self { values, dim }
+    }
+
+    /// From a matrix with a row for each centre.
+    pub fn from_view(centres: ArrayView2<f64>) -> Result<Self> {
+        Ok(Self::new(buffer::collect(centres.iter().copied())?, centres.ncols()))
+    }
+
+    pub fn view(&self) -> ArrayView2<'_, f64> {
+        ArrayView2::from_shape((self.count(), self.dim), &self.values).expect("centres are whole")
     }
 
     /// Centres that lie on the chosen rows.

@@ -31,6 +31,8 @@ pub mod predict;
 pub mod recommend;
 pub mod runtime;
 pub mod search;
+pub mod shard;
+mod shortlist;
 pub mod sums;
 
 pub use centres::Centres;

@@ -3,8 +3,9 @@
 pub mod hartigan_wong;
 pub mod lloyd;
 pub mod macqueen;
+pub mod mini_batch;
 mod odometers;
-mod refill;
+pub(crate) mod refill;
 mod running_means;
 
 use crate::{Centres, Result};

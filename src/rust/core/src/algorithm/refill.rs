@@ -2,7 +2,7 @@
 
 use crate::data::{Rows, Targets};
 use crate::family::Family;
-use crate::sums::{Move, Sums};
+use crate::sums::{Account, Move, Sums};
 use crate::{buffer, Result, Runtime};
 
 const CHUNK: usize = 1 << 13;
@@ -19,35 +19,59 @@ pub fn refill<R: Rows, F: Family<R>>(
         return Ok(moves);
     }
     let clusters = sums.accounts.len();
-    let mut distances = buffer::zeroed(rows.count())?;
-    let mut outdated = vec![true; clusters];
+    let mut leavers = Leavers::new(rows.count(), clusters)?;
     for to in 0..clusters {
         if sums.accounts[to].size > 0 {
             continue;
         }
         let targets = F::Targets::new(runtime.isa, rows, &F::centres(rows, labels, sums, runtime)?)?;
-        let tasks = distances.chunks_mut(CHUNK).zip(labels.chunks(CHUNK)).enumerate();
+        let (_, row) = leavers.best(rows, labels, &targets, &sums.accounts, runtime)?;
+        let step = Move { row: row as u32, from: labels[row], to: to as u32 };
+        labels[row] = step.to;
+        sums.apply(rows, &[step], runtime)?;
+        leavers.outdated[step.from as usize] = true;
+        moves.push(step);
+    }
+    *sums = Sums::in_row_order(rows, labels, clusters, runtime)?;
+    Ok(moves)
+}
+
+/// Each row's squared distance from its own centre, kept from one refill to the next.
+pub struct Leavers {
+    distances: Vec<f64>,
+    /// The clusters whose centres have moved since.
+    outdated: Vec<bool>,
+}
+
+impl Leavers {
+    pub fn new(rows: usize, clusters: usize) -> Result<Self> {
+        Ok(Self { distances: buffer::zeroed(rows)?, outdated: vec![true; clusters] })
+    }
+
+    /// The greatest gain that a row has from leaving its cluster, and the first row that has it.
+    pub fn best<R: Rows>(
+        &mut self,
+        rows: &R,
+        labels: &[u32],
+        targets: &impl Targets<R>,
+        accounts: &[Account],
+        runtime: &Runtime,
+    ) -> Result<(f64, usize)> {
+        let tasks = self.distances.chunks_mut(CHUNK).zip(labels.chunks(CHUNK)).enumerate();
         let leaders = runtime.map(tasks, 4 * rows.count(), |(task, (distances, labels))| {
             let gains = distances.iter_mut().zip(labels).zip(task * CHUNK..).map(|((distance, &label), row)| {
-                if outdated[label as usize] {
+                if self.outdated[label as usize] {
                     *distance = targets.quick(rows, row, label as usize);
                 }
-                let (account, weight) = (sums.accounts[label as usize], rows.weight(row));
+                let (account, weight) = (accounts[label as usize], rows.weight(row));
                 let leave_factor = account.mass / (account.mass - weight).max(1e-9 * account.mass);
                 (if account.size > 1 { weight * *distance * leave_factor } else { -1.0 }, row)
             });
             Ok(first_greatest(gains))
         })?;
-        let (_, row) = first_greatest(leaders.into_iter());
-        let step = Move { row: row as u32, from: labels[row], to: to as u32 };
-        labels[row] = step.to;
-        sums.apply(rows, &[step], runtime)?;
-        outdated.fill(false);
-        outdated[step.from as usize] = true;
-        moves.push(step);
+        self.outdated.fill(false);
+        Ok(first_greatest(leaders.into_iter()))
     }
-    *sums = Sums::in_row_order(rows, labels, clusters, runtime)?;
-    Ok(moves)
 }
 
 fn first_greatest(gains: impl Iterator<Item = (f64, usize)>) -> (f64, usize) {

@@ -51,6 +51,10 @@ impl Frame {
         self.shift.len()
     }
 
+    pub fn shift(&self) -> &[f64] {
+        &self.shift
+    }
+
     pub fn factor(&self) -> f64 {
         self.factor
     }
@@ -77,9 +81,9 @@ impl Frame {
     }
 
     pub fn enter(&self, centres: ArrayView2<f64>) -> Result<Centres> {
-        let mut values = buffer::collect(centres.iter().copied())?;
-        self.enter_rows(&mut values);
-        Ok(Centres::new(values, self.dim()))
+        let mut centres = Centres::from_view(centres)?;
+        self.enter_rows(centres.values_mut());
+        Ok(centres)
     }
 
     pub fn leave(&self, centres: &Centres) -> Result<Array2<f64>> {

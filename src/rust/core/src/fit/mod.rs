@@ -2,6 +2,7 @@
 
 mod history;
 mod solution;
+mod warm_up;
 mod winner;
 
 use std::sync::Mutex;
@@ -11,7 +12,7 @@ pub use solution::{accurate_sum, scatter, Solution};
 
 use self::history::Recorder;
 use self::winner::Entrant;
-use crate::algorithm::{hartigan_wong, lloyd, macqueen, Course, Observer, Refined};
+use crate::algorithm::{hartigan_wong, lloyd, macqueen, mini_batch, Course, Observer, Refined};
 use crate::data::{Order, Rows};
 use crate::family::Euclidean;
 use crate::init::Start;
@@ -27,6 +28,10 @@ pub enum Algorithm {
     HartiganWong,
     Lloyd,
     MacQueen,
+    /// Mini-batches, from a start that a search on a sample has improved.
+    MiniBatch {
+        effort: f64,
+    },
 }
 
 /// How to get from a start to a solution.
@@ -66,6 +71,7 @@ impl Method {
             }
             Algorithm::Lloyd => lloyd::run::<R, Euclidean>(rows, start, self.limit, observer, runtime),
             Algorithm::MacQueen => macqueen::run(rows, start, self.limit, observer, runtime),
+            Algorithm::MiniBatch { .. } => mini_batch::run(rows, start, self.limit, observer, runtime),
         }
     }
 
@@ -73,7 +79,7 @@ impl Method {
     fn order(self) -> Order {
         match self.algorithm {
             Algorithm::Auto { .. } | Algorithm::HartiganWong => Order::ColumnByColumn,
-            Algorithm::Lloyd | Algorithm::MacQueen => Order::RowByRow,
+            Algorithm::Lloyd | Algorithm::MacQueen | Algorithm::MiniBatch { .. } => Order::RowByRow,
         }
     }
 }
@@ -88,7 +94,7 @@ impl Plan {
     pub fn run<R: Rows>(&self, rows: &R, runtime: &Runtime) -> Result<Fit> {
         let leader = Mutex::new(None);
         let start_totals = runtime.map(self.starts.iter().enumerate(), self.nanos(rows), |(index, start)| {
-            let seeds = start.centres::<R, Euclidean>(rows, self.clusters, runtime)?;
+            let seeds = self.seeds(rows, start, runtime)?;
             let refined = self.method.refine(rows, &seeds, &mut |_| Ok(()), runtime)?;
             let running = refined.centres.is_some();
             let solution = Solution::new(rows, refined, self.clusters, runtime)?;
@@ -111,9 +117,18 @@ impl Plan {
 
     /// Runs the winning start again under a recorder, so that the other starts pay nothing for it.
     pub fn replay<R: Rows>(&self, rows: &R, fit: &Fit, keeps_labels: bool, runtime: &Runtime) -> Result<Vec<Snapshot>> {
-        let seeds = self.starts[fit.winner].centres::<R, Euclidean>(rows, self.clusters, runtime)?;
+        let seeds = self.seeds(rows, &self.starts[fit.winner], runtime)?;
         let mut recorder = Recorder::new(rows, &seeds, keeps_labels, runtime)?;
         self.method.refine(rows, &seeds, &mut |labels| recorder.record(labels, runtime), runtime)?;
         recorder.finish(&fit.solution.labels, runtime)
+    }
+
+    fn seeds<R: Rows>(&self, rows: &R, start: &Start, runtime: &Runtime) -> Result<Centres> {
+        match (self.method.algorithm, start.fingerprint()) {
+            (Algorithm::MiniBatch { effort }, Some(seed)) => {
+                warm_up::on_sample(rows, start, self.clusters, effort, seed, runtime)
+            }
+            _ => start.centres::<R, Euclidean>(rows, self.clusters, runtime),
+        }
     }
 }

@@ -3,8 +3,8 @@
 
 use std::cmp::Ordering;
 
-use super::shortlist::{Candidate, Shortlist};
 use super::{Basis, Catalogue, Claim, Lists, Method, Pick, Ranking, User};
+use crate::shortlist::{Candidate, Shortlist};
 use crate::{buffer, Result, Runtime};
 
 /// Stands in for a relevance or a count of equal words that is too small to divide by.

@@ -6,7 +6,6 @@
 pub mod centroid;
 pub mod lexicographic;
 mod lists;
-mod shortlist;
 pub mod tokens;
 
 pub use lists::Lists;

@@ -27,7 +27,7 @@ const CONVINCING: f64 = 0.005;
 /// After a gain of this share, a sample no longer reflects what matters, and a new one is drawn.
 const TRANSFORMING: f64 = 0.2;
 
-const TO_CONVERGENCE: u32 = i32::MAX as u32;
+pub const TO_CONVERGENCE: u32 = i32::MAX as u32;
 
 /// A solution that is better than `start`, if the search finds one.
 pub fn improve<R: Rows>(
@@ -104,7 +104,7 @@ fn is_better(found: &Solution, known: &Solution) -> bool {
 }
 
 /// Hartigan-Wong, for at most `limit` iterations.
-fn converge<R: Rows>(rows: &R, start: &Centres, limit: u32, runtime: &Runtime) -> Result<Solution> {
+pub fn converge<R: Rows>(rows: &R, start: &Centres, limit: u32, runtime: &Runtime) -> Result<Solution> {
     let refined = hartigan_wong::run(rows, start, limit, &mut |_| Ok(()), runtime)?;
     Solution::new(rows, refined, start.count(), runtime)
 }

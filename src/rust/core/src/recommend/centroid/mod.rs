@@ -9,8 +9,8 @@ mod space;
 use std::cmp::Ordering;
 
 use self::space::{add_to_each, Centroid, Space};
-use super::shortlist::{Candidate, Shortlist};
 use super::{set_all, Basis, Catalogue, Claim, Lists, Method, Pick, Ranking, Reasons, User};
+use crate::shortlist::{Candidate, Shortlist};
 use crate::{buffer, Result, Runtime};
 
 /// A centroid's word explains a pick if it gives at least this share of the score.

@@ -1,0 +1,124 @@
+//! Sculley (2010), "Web-scale k-means clustering": centres follow small random batches of rows.
+//!
+//! Sculley weighs all past batches alike, so a centre soon stops wherever it is. Here old batches
+//! fade, and centres keep moving until a fixed sample of rows shows no more gain.
+
+use rand::distr::weighted::WeightedIndex;
+use rand::Rng;
+
+use super::refill::refill;
+use super::{Course, Observer, Refined};
+use crate::data::{Rows, Targets};
+use crate::family::Euclidean;
+use crate::init::{generator, Generator};
+use crate::sums::Sums;
+use crate::{buffer, nearest, Centres, Result, Runtime};
+
+const BATCHES_PER_ITERATION: usize = 10;
+
+/// The share of a centre's past mass that outlasts a batch.
+const MEMORY: f64 = 0.7;
+
+/// The run stops after `PATIENCE` iterations that do not lower the sample's loss by this share.
+const TOLERANCE: f64 = 3e-4;
+const PATIENCE: u32 = 3;
+
+/// With fading, this leaves a mean with the noise of some 350 rows, which costs 0.3 %.
+fn batch_size(clusters: usize) -> usize {
+    (64 * clusters).max(2048)
+}
+
+/// The observer sees the labels of the last pass alone, as no other pass has all rows.
+pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, runtime: &Runtime) -> Result<Refined> {
+    let clusters = start.count();
+    let generator = &mut generator_for(start);
+    let sample = draw(rows, 4 * batch_size(clusters), generator)?;
+    let mut learner = Learner { centres: start.try_clone()?, masses: vec![0.0; clusters], is_alive: Vec::new() };
+    let (mut lowest, mut idle, mut finished, mut refills) = (f64::INFINITY, 0, None, 0);
+    for iteration in 1..=limit {
+        learner.is_alive = vec![false; clusters];
+        for _ in 0..BATCHES_PER_ITERATION {
+            learner.learn(&draw(rows, batch_size(clusters), generator)?, runtime)?;
+        }
+        let losses = learner.losses(&sample, runtime)?;
+        refills += learner.revive(&sample, &losses, generator)?;
+        let loss: f64 = losses.iter().sum();
+        (lowest, idle) = if loss < lowest * (1.0 - TOLERANCE) { (loss, 0) } else { (lowest, idle + 1) };
+        if idle == PATIENCE {
+            finished = Some(iteration);
+            break;
+        }
+    }
+
+    let mut labels = nearest::labels(rows, &R::Means::new(runtime.isa, rows, &learner.centres)?, runtime)?;
+    if !uses_every_label(&labels, clusters) {
+        let mut sums = Sums::of(rows, &labels, clusters, runtime)?;
+        refills += refill::<R, Euclidean>(rows, &mut labels, &mut sums, runtime)?.len();
+    }
+    observer(&labels)?;
+    Ok(Refined { labels, centres: None, course: Course::new(finished, limit, refills) })
+}
+
+/// The start alone decides the batches, so given centres cost the caller's generator nothing.
+fn generator_for(start: &Centres) -> Generator {
+    generator(start.values().iter().fold(0, |seed: u64, x| seed.rotate_left(7) ^ (x + 0.0).to_bits()), 0)
+}
+
+/// A copy of `size` random rows, or of all rows if there are no more than that.
+pub fn draw<R: Rows>(rows: &R, size: usize, generator: &mut Generator) -> Result<R> {
+    let (count, takes_all) = (rows.count() as u32, size >= rows.count());
+    let pick = |position: u32| if takes_all { position } else { generator.random_range(0..count) };
+    let chosen = buffer::collect((0..size.min(rows.count()) as u32).map(pick))?;
+    rows.select(&chosen, rows.weights().select(&chosen)?)
+}
+
+fn uses_every_label(labels: &[u32], clusters: usize) -> bool {
+    let mut is_used = vec![false; clusters];
+    let is_new = |&&label: &&u32| !std::mem::replace(&mut is_used[label as usize], true);
+    labels.iter().filter(is_new).take(clusters).count() == clusters
+}
+
+struct Learner {
+    centres: Centres,
+    /// The faded weight of the rows that each centre is the mean of.
+    masses: Vec<f64>,
+    /// Whether a centre has been nearest to any row in this iteration.
+    is_alive: Vec<bool>,
+}
+
+impl Learner {
+    fn learn<R: Rows>(&mut self, batch: &R, runtime: &Runtime) -> Result<()> {
+        let labels = nearest::labels(batch, &R::Means::new(runtime.isa, batch, &self.centres)?, runtime)?;
+        let Sums { totals, accounts, .. } = Sums::of(batch, &labels, self.masses.len(), runtime)?;
+        for (cluster, account) in accounts.iter().enumerate().filter(|(_, account)| account.size > 0) {
+            // A small cluster keeps the mass of several rows, or its centre would jump from row to row.
+            let past = self.masses[cluster] * MEMORY.powf((account.size as f64 / 32.0).min(1.0));
+            let mass = past + account.mass;
+            self.centres[cluster].iter_mut().zip(&totals[cluster]).for_each(|(c, sum)| *c = (*c * past + sum) / mass);
+            (self.masses[cluster], self.is_alive[cluster]) = (mass, true);
+        }
+        Ok(())
+    }
+
+    /// Each row's weighted squared distance from its nearest centre.
+    fn losses<R: Rows>(&mut self, sample: &R, runtime: &Runtime) -> Result<Vec<f64>> {
+        let means = R::Means::new(runtime.isa, sample, &self.centres)?;
+        let labels = nearest::labels(sample, &means, runtime)?;
+        labels.iter().for_each(|&label| self.is_alive[label as usize] = true);
+        let loss = |(row, &label): (usize, &u32)| sample.weight(row) * means.quick(sample, row, label as usize);
+        buffer::collect(labels.iter().enumerate().map(loss))
+    }
+
+    /// Moves each dead centre onto a row, drawn as k-means++ would. Returns how many it moved.
+    fn revive(&mut self, sample: &impl Rows, losses: &[f64], generator: &mut Generator) -> Result<usize> {
+        let dead: Vec<usize> = (0..self.masses.len()).filter(|&cluster| !self.is_alive[cluster]).collect();
+        // There is no such row where the whole sample lies on centres.
+        let Some(chances) = (!dead.is_empty()).then(|| WeightedIndex::new(losses).ok()).flatten() else { return Ok(0) };
+        for &cluster in &dead {
+            let row = generator.sample(&chances) as u32;
+            self.centres[cluster].copy_from_slice(&Centres::at_rows(sample, &[row])?[0]);
+            self.masses[cluster] = 0.0;
+        }
+        Ok(dead.len())
+    }
+}

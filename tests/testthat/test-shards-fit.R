@@ -1,0 +1,126 @@
+expect_fit_in_memory <- function(x, heights, centers, ...) {
+  sharded <- rkmeans_shards(cut_into(x, heights), centers, ...)
+  expect_identical(parity_breaks(sharded, rkmeans(x, centers, algorithm = "Lloyd", ...)), character())
+}
+
+test_that("from the same centres, the fit is that of Lloyd in memory", {
+  for (seed in 1:10) {
+    set.seed(seed)
+    x <- blobs(3000L, seed, 6L, spread = 2) %*% diag(seq_len(seed), seed)
+    centers <- x[seq_len(seed + 1L), , drop = FALSE]
+    expect_fit_in_memory(x, c(1L, 1200L, 0L, 1799L), centers, scale = seed %% 2L == 0L)
+    suppressWarnings(expect_fit_in_memory(x, c(1500L, 1500L), centers, iter.max = 2L))
+  }
+  expect_fit_in_memory(USArrests, c(20L, 30L), USArrests[1:3, 4:1])
+  expect_fit_in_memory(USArrests, c(20L, 30L), USArrests[1L, ])
+})
+
+test_that("empty clusters are refilled as in memory", {
+  set.seed(1)
+  x <- blobs(900L, 3L, 4L)
+  centers <- rbind(x[1:3, ], 100, 200, 300)
+  expect_message(rkmeans_shards(cut_into(x, c(400L, 500L)), centers), class = "rkmeans_message_empty_cluster")
+  suppressMessages(expect_fit_in_memory(x, c(400L, 500L), centers))
+  suppressMessages(suppressWarnings(expect_fit_in_memory(x, c(400L, 500L), centers, iter.max = 1L)))
+})
+
+test_that("huge offsets and extreme sizes keep their digits", {
+  fit <- rkmeans_shards(rep(list(1.7e12 + rep(six, 5000L) + 0.25), 2L), 1.7e12 + c(0, 10))
+  expect_equal(c(fit$centers - 1.7e12, fit$tot.withinss), c(2.25, 12.25, 40000))
+  for (size in c(1e155, 1e-170)) {
+    for (scale in c(FALSE, TRUE)) {
+      fit <- suppressWarnings(rkmeans_shards(list(six[1:2] * size, six[3:6] * size), 2, scale = scale))
+      expect_identical(split_of(fit$cluster), "111222")
+    }
+  }
+})
+
+test_that("na.rm labels incomplete rows NA, even a whole shard of them", {
+  x <- as.matrix(airquality[1:4])
+  rownames(x) <- NULL
+  centers <- x[c(1L, 30L, 62L), ]
+  expect_fit_in_memory(x, c(4L, 2L, 147L), centers, na.rm = TRUE, scale = TRUE)
+  expect_error(rkmeans_shards(cut_into(x, c(4L, 149L)), 3), "shard 2.*Ozone", class = "rkmeans_error_missing")
+  expect_error(rkmeans_shards(list(x[5:6, ]), 1, na.rm = TRUE), "No shard has any complete rows")
+})
+
+test_that("columns are matched by name, and empty shards are passed over", {
+  plain <- rkmeans_shards(cut_into(six_rows, c(3L, 3L)), six_rows[c(1L, 6L), ], scale = TRUE)
+  header_only <- data.frame(a = character(), b = character())
+  shards <- list(NULL, six_rows[1:3, ], header_only, as.matrix(six_rows[2:1])[4:6, ])
+  expect_identical(rkmeans_shards(shards, six_rows[c(1L, 6L), ], scale = TRUE), plain)
+})
+
+test_that("sparse shards give the fit of dense ones", {
+  skip_if_not_installed("Matrix")
+  set.seed(1)
+  x <- sparse_topics(600L, 40L, 4L)
+  for (scale in c(FALSE, TRUE)) {
+    shards <- list(x[1:200, ], as.matrix(x[201:300, ]), x[301:600, ])
+    dense <- rkmeans(as.matrix(x), as.matrix(x[1:4, ]), algorithm = "Lloyd", scale = scale)
+    sharded <- rkmeans_shards(shards, x[1:4, ], scale = scale)
+    expect_identical(parity_breaks(sharded, dense), character())
+    expect_identical(predict(sharded, x), dense$cluster)
+  }
+})
+
+test_that("k-means|| finds well-separated groups, however they are spread over the shards", {
+  for (seed in 1:20) {
+    set.seed(seed)
+    groups <- sort(sample.int(30L, 2000L, replace = TRUE, prob = 1:30 + 10))
+    x <- matrix(stats::rnorm(300L, sd = 20), 30L)[groups, ] + stats::rnorm(20000L)
+    fit <- rkmeans_shards(cut_into(x, c(100L, 900L, 1000L)), 30)
+    expect_identical(split_of(fit$cluster), split_of(groups))
+  }
+})
+
+test_that("seeding copes with equal rows, and says when there are too few", {
+  shards <- list(rep(c(0, 1000), 500L), c(1, 2, 2, 1000), 3)
+  expect_identical(rkmeans_shards(shards, 5)$tot.withinss, 0)
+  expect_identical(rkmeans_shards(shards, 1)$betweenss, 0)
+  expect_error(rkmeans_shards(shards, 6), "6 clusters.*5 distinct rows", class = "rkmeans_error_too_few_rows")
+})
+
+test_that("a fit without labels is otherwise whole", {
+  shards <- cut_into(iris[1:4], c(70L, 80L))
+  whole <- rkmeans_shards(shards, iris[c(1L, 51L, 101L), 1:4])
+  fit <- rkmeans_shards(shards, iris[c(1L, 51L, 101L), 1:4], labels = FALSE)
+  expect_null(fit$cluster)
+  expect_identical(fit[-1L], whole[-1L])
+  expect_identical(predict(fit, iris), whole$cluster)
+  expect_output(print(fit), "3 clusters")
+  expect_identical(tidy(fit)$size, whole$size)
+  expect_error(fitted(fit), class = "rkmeans_error_no_labels")
+})
+
+test_that("a bad shard is named, before later ones are read", {
+  path <- withr::local_tempfile()
+  saveRDS(six_rows, path)
+  read <- function(path) if (path == "later") stop("Too late.") else suppressWarnings(readRDS(path))
+  expect_error(rkmeans_shards(c(path, "no %s", "later"), 2, read), 'shard 2 ("no %s"): `read` failed', fixed = TRUE)
+  misfits <- list(lacks = six_rows[1L], extra = cbind(six_rows, c = 1), text = data.frame(a = "x", b = 1), bare = six)
+  for (name in names(misfits)) {
+    error <- expect_error(rkmeans_shards(c(list(six_rows), misfits[name]), 2), class = "rkmeans_error_shard")
+    expect_match(conditionMessage(error), paste0('shard 2 ("', name, '")'), fixed = TRUE)
+  }
+  calls <- 0L
+  shrinking <- function(x) utils::head(x, 7L - (calls <<- calls + 1L))
+  expect_error(rkmeans_shards(list(six), 2, shrinking), "6 rows at first, and then 5")
+  expect_error(rkmeans_shards(path, 2), "read = readRDS")
+  expect_error(rkmeans_shards(six_rows, 2), "one table")
+  expect_error(rkmeans_shards(list(six), 2, cluster = 2), "`cluster` must be")
+})
+
+test_that("only one shard is held at a time", {
+  alive <- 0L
+  most <- 0L
+  read <- function(seed) {
+    gc()
+    most <<- max(most, alive <<- alive + 1L)
+    tracker <- new.env()
+    reg.finalizer(tracker, function(tracker) alive <<- alive - 1L)
+    structure(matrix(six + seed), tracker = tracker)
+  }
+  rkmeans_shards(1:3, c(2, 12), read)
+  expect_identical(most, 1L)
+})

@@ -1,0 +1,50 @@
+skip_if_not_installed("Matrix")
+
+seeded <- function(code) withr::with_seed(1L, suppressMessages(code))
+
+test_that("sparse and dense input give the same fit", {
+  set.seed(1)
+  x <- sparse_topics(500L, 60L, 5L)
+  weights <- stats::rexp(500L)
+  options <- list(list(), list(init = "kmeans++", nstart = 3L), list(scale = TRUE), list(weights = weights))
+  for (algorithm in setdiff(algorithms, "Forgy")) {
+    for (more in options) {
+      fits <- lapply(list(x, as.matrix(x)), \(x) seeded(do.call(rkmeans, c(list(x, 5L, algorithm = algorithm), more))))
+      expect_identical(parity_breaks(fits[[1L]], fits[[2L]]), character())
+      expect_identical(predict(fits[[1L]], x), predict(fits[[2L]], as.matrix(x)))
+      expect_equal(predict(fits[[2L]], x, "distance"), predict(fits[[1L]], as.matrix(x), "distance"))
+    }
+  }
+})
+
+test_that("Matrix's other sparse classes are taken by value", {
+  set.seed(1)
+  x <- sparse_topics(60L, 60L, 3L)
+  others <- list(
+    methods::as(x, "TsparseMatrix"), methods::as(x, "RsparseMatrix"), Matrix::forceSymmetric(x), Matrix::triu(x),
+    x > 0.5, methods::as(x, "nMatrix"), Matrix::Diagonal(x = 1:20)
+  )
+  for (x in others) {
+    expect_equal(seeded(rkmeans(x, 1L))$totss, sum(scale(as.matrix(x), scale = FALSE)^2))
+  }
+})
+
+test_that("a matrix that would take 320 GB when dense goes through every function", {
+  set.seed(1)
+  x <- sparse_topics(200000L, 200000L, 2L, entries = 2L)
+  fit <- suppressWarnings(rkmeans(x, 2L, iter.max = 2L, algorithm = "Lloyd"))
+  expect_length(predict(fit, x), 200000L)
+  sweep <- suppressWarnings(choose_k(x, 1:2, sample = 5L, iter.max = 2L, algorithm = "Lloyd"))
+  expect_true(is.finite(sweep$silhouette[[2L]]))
+  expect_length(suppressWarnings(rkcca(x, 2L, "angle", control = list(iter.max = 2L)))@cluster, 200000L)
+})
+
+test_that("what would destroy sparsity says so, and missing values are found", {
+  x <- Matrix::Matrix(as.matrix(six_rows), sparse = TRUE)
+  expect_error(residuals(rkmeans(x, 2L), x), class = "rkmeans_error_sparse")
+  expect_error(choose_k(x, 1:2, "gap"), class = "rkmeans_error_sparse")
+  expect_error(rkcca(x, 2L, "kmedians"), class = "rkmeans_error_sparse")
+  x[5L, 2L] <- NA
+  expect_error(rkmeans(x, 2L), "`b`: 1 value, the first in row 5", class = "rkmeans_error_missing")
+  expect_identical(split_of(rkmeans(x, 2L, na.rm = TRUE)$cluster), "1112NA2")
+})
