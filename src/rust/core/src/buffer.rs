@@ -1,5 +1,6 @@
 //! Input-sized allocations. They fail with an error, where `vec!` would abort the process.
 
+use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::Zeroable;
@@ -31,19 +32,40 @@ pub fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
     Ok(buffer)
 }
 
-/// Zeros that start on a cache line, so that no vector load or short row straddles two.
+/// Values that start on a cache line, so that no vector load or short row straddles two.
 pub struct Aligned<T> {
     buffer: Vec<T>,
     start: usize,
 }
 
+const CACHE_LINE: usize = 64;
+
 impl<T: Zeroable> Aligned<T> {
+    const SPARE: usize = CACHE_LINE / size_of::<T>();
+
     pub fn zeroed(len: usize) -> Result<Self> {
-        const CACHE_LINE: usize = 64;
-        let spare = CACHE_LINE / size_of::<T>();
-        let mut buffer: Vec<T> = zeroed(len + spare)?;
-        let start = buffer.as_ptr().align_offset(CACHE_LINE).min(spare);
+        let mut buffer: Vec<T> = zeroed(len + Self::SPARE)?;
+        let start = buffer.as_ptr().align_offset(CACHE_LINE).min(Self::SPARE);
         buffer.truncate(start + len);
+        Ok(Self { buffer, start })
+    }
+
+    /// `len` values that `write` supplies, and then `padding` zeros. Reused memory would be zeroed
+    /// by one thread, which can take as long as all threads take to fill it.
+    ///
+    /// # Safety
+    /// `write` must write every value, or fail.
+    pub unsafe fn written(
+        len: usize,
+        padding: usize,
+        write: impl FnOnce(&mut [MaybeUninit<T>]) -> Result<()>,
+    ) -> Result<Self> {
+        let mut buffer: Vec<T> = with_capacity(Self::SPARE + len + padding)?;
+        let start = buffer.as_ptr().align_offset(CACHE_LINE).min(Self::SPARE);
+        buffer.resize_with(start, T::zeroed);
+        write(&mut buffer.spare_capacity_mut()[..len])?;
+        buffer.set_len(start + len);
+        buffer.resize_with(start + len + padding, T::zeroed);
         Ok(Self { buffer, start })
     }
 }
@@ -53,7 +75,7 @@ impl<T> Deref for Aligned<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        // SAFETY: `zeroed` leaves `start` within the buffer, and neither changes.
+        // SAFETY: `start` is set within the buffer, and neither changes.
         unsafe { self.buffer.get_unchecked(self.start..) }
     }
 }

@@ -32,7 +32,7 @@ pub struct Odometers {
     /// The sum of every leg's longest drift.
     fastest_travelled: f64,
     /// Each centre's [`Reading::low`].
-    pub low: Vec<f32>,
+    pub low: Lookup,
     /// Each centre's [`Reading::high`].
     pub high: Lookup,
     pub fastest: Reading,
@@ -40,7 +40,7 @@ pub struct Odometers {
 
 impl Odometers {
     pub fn new(centres: usize) -> Self {
-        let (low, high) = (vec![0.0; centres], Lookup::new(centres));
+        let (low, high) = (Lookup::new(centres), Lookup::new(centres));
         Self { travelled: vec![0.0; centres], fastest_travelled: 0.0, low, high, fastest: Reading::default() }
     }
 

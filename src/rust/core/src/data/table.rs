@@ -1,5 +1,6 @@
 //! The caller's columns, borrowed as they are.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use crate::kernel::scan::Extent;
@@ -67,10 +68,11 @@ impl<'a> Table<'a> {
         self.kept.as_ref().map_or(self.height, Vec::len)
     }
 
-    /// Writes `rows` into `out` in row-major order, and widens `extents` to cover them. Returns
-    /// whether all values are finite.
-    pub(super) fn transpose(&self, isa: Isa, rows: Range<usize>, out: &mut [f64], extents: &mut [Extent]) -> bool {
+    /// Writes `rows` into `out` in row-major order, and returns each column's extent, unless a
+    /// value is not finite.
+    pub(super) fn transpose(&self, isa: Isa, rows: Range<usize>, out: &mut [MaybeUninit<f64>]) -> Option<Vec<Extent>> {
         let dim = self.columns.len();
+        let mut extents = vec![Extent::EMPTY; dim];
         let mut staging = vec![0.0; GROUP * BLOCK.min(rows.len())];
         for (block, out) in rows.clone().step_by(BLOCK).zip(out.chunks_mut(BLOCK * dim)) {
             let block = block..rows.end.min(block + BLOCK);
@@ -80,13 +82,12 @@ impl<'a> Table<'a> {
                 for ((values, staging), column) in group.iter_mut().zip(staging).zip(first..dim) {
                     self.prefetch(column + GROUP, block.clone());
                     *values = self.read(column, block.clone(), staging);
-                    let Some(extent) = Extent::of(isa, values) else { return false };
-                    extents[column].include(extent);
+                    extents[column].include(Extent::of(isa, values)?);
                 }
                 interleave(&group[..GROUP.min(dim - first)], &mut out[first..], dim);
             }
         }
-        true
+        Some(extents)
     }
 
     #[inline(always)]
@@ -142,12 +143,12 @@ impl<'a> Table<'a> {
 }
 
 /// Writes `columns` side by side into rows that start `stride` apart.
-fn interleave(columns: &[&[f64]], out: &mut [f64], stride: usize) {
-    fn side_by_side<const N: usize>(columns: &[&[f64]], out: &mut [f64], stride: usize) -> usize {
+fn interleave(columns: &[&[f64]], out: &mut [MaybeUninit<f64>], stride: usize) {
+    fn side_by_side<const N: usize>(columns: &[&[f64]], out: &mut [MaybeUninit<f64>], stride: usize) -> usize {
         let height = columns[0].len();
         let columns: [&[f64]; N] = std::array::from_fn(|at| &columns[at][..height]);
         for (row, out) in (0..height).zip(out.chunks_mut(stride)) {
-            out[..N].iter_mut().zip(columns).for_each(|(out, column)| *out = column[row]);
+            out[..N].iter_mut().zip(columns).for_each(|(out, column)| *out = MaybeUninit::new(column[row]));
         }
         N
     }

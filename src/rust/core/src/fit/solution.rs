@@ -2,6 +2,7 @@
 
 use crate::algorithm::{Course, Refined};
 use crate::data::{Rows, Targets};
+use crate::kernel::row::quick_distance;
 use crate::sums::{Account, Sums};
 use crate::{Centres, Result, Runtime};
 
@@ -33,7 +34,17 @@ impl Solution {
         if self.within.len() == 1 {
             return Ok(self.total);
         }
-        Ok(scatter(rows, &self.overall_mean()?, |_| 0, runtime)?[0].max(self.total))
+        let mean = self.overall_mean()?;
+        let about = |point: &[f64]| -> f64 {
+            let clusters = self.centres.iter().zip(&self.accounts);
+            clusters.map(|(centre, account)| account.mass * quick_distance(runtime.isa, centre, point)).sum()
+        };
+        // Adding the scatter of the means saves a pass, unless they lie so far out that their rounding would show.
+        let total = self.total + about(&mean[0]);
+        if about(&vec![0.0; rows.dim()]) <= 1e3 * total {
+            return Ok(total);
+        }
+        Ok(scatter(rows, &mean, |_| 0, runtime)?[0].max(self.total))
     }
 
     pub fn overall_mean(&self) -> Result<Centres> {

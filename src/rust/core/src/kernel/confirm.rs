@@ -1,7 +1,7 @@
 //! Picks out the rows whose turn in Hartigan-Wong's optimal pass needs no `f64` distance.
 
 use super::isa::{Isa, Kernel};
-use super::lanes::{load, load_or_zeros, store, Lanes};
+use super::lanes::{load, load_or_zeros, store, Lanes, LANE_NUMBERS};
 use super::{Lookup, Ranking};
 
 /// How the costs in a ranking may have changed since it was made. Each is the root of a cost.
@@ -46,7 +46,6 @@ impl Kernel for Confirm<'_> {
 
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) -> usize {
-        const LANES: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
         let Self { ranking, widening, labels, runners_up, from } = self;
         let Widening { strayed, furthest, joining, leaving, shrink, live } = widening;
         let (shrink, zero) = (simd.splat_f32s(shrink), simd.splat_f32s(0.0));
@@ -76,7 +75,7 @@ impl Kernel for Confirm<'_> {
             let start = from.saturating_sub(first) as u32;
             let stop = (doubted >> start << start | 1 << S::F32_LANES).trailing_zeros();
             // Lanes before `start` wrap around, and so are not below the length.
-            let offsets = simd.sub_u32s(load(&LANES), simd.splat_u32s(start));
+            let offsets = simd.sub_u32s(load(&LANE_NUMBERS), simd.splat_u32s(start));
             let updated = simd.select_u32s(simd.less_than_u32s(offsets, simd.splat_u32s(stop - start)), other, known);
             match &mut runners_up[first..] {
                 whole if whole.len() >= S::F32_LANES => store(whole, updated),

@@ -9,6 +9,21 @@ pub const MAX_LANES: usize = 16;
 /// The most table entries that any instruction set looks up within registers.
 pub const REGISTER_ENTRIES: usize = 64;
 
+pub const LANE_NUMBERS: [u32; MAX_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+/// The positions of the ones in each byte.
+static ONES: [[u8; 8]; 256] = {
+    let (mut table, mut at) = ([[0; 8]; 256], 0_usize);
+    while at < 256 * 8 {
+        let (byte, bit) = (at / 8, at % 8);
+        if byte >> bit & 1 == 1 {
+            table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u8;
+        }
+        at += 1;
+    }
+    table
+};
+
 pub trait Lanes: Simd {
     /// Bit i says whether `a[i] > b[i]` is false, which it also is for NaN.
     #[inline(always)]
@@ -51,7 +66,21 @@ pub trait Lanes: Simd {
     /// Appends `first` plus the position of each set bit.
     #[inline(always)]
     fn push_positions(self, bits: u64, first: u32, positions: &mut Vec<u32>) {
-        positions.extend(super::scan::set_bits(bits).map(|bit| first + bit as u32));
+        if bits == 0 {
+            return;
+        }
+        // A byte at a time, as a loop over the bits would end where no branch predictor expects.
+        positions.reserve(64);
+        let mut length = positions.len();
+        for (byte, first) in bits.to_le_bytes().into_iter().zip((0..8).map(|at| first + 8 * at)) {
+            let mut eight = [first; 8];
+            eight.iter_mut().zip(ONES[byte as usize]).for_each(|(position, one)| *position += u32::from(one));
+            // SAFETY: there is room for 64 values, and at most 56 have been added.
+            unsafe { positions.as_mut_ptr().add(length).cast::<[u32; 8]>().write_unaligned(eight) };
+            length += byte.count_ones() as usize;
+        }
+        // SAFETY: all values up to `length` were written.
+        unsafe { positions.set_len(length) };
     }
 
     /// `a * b + c`, fused where the hardware can do that.
@@ -192,12 +221,11 @@ impl Lanes for pulp::x86::V4 {
 
     #[inline(always)]
     fn push_positions(self, bits: u64, first: u32, positions: &mut Vec<u32>) {
-        const LANES: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
         positions.reserve(64);
         let mut length = positions.len();
         for quarter in 0..4 {
             let mask = (bits >> (16 * quarter)) as u16;
-            let all = self.add_u32s(cast(LANES), self.splat_u32s(first + 16 * quarter));
+            let all = self.add_u32s(cast(LANE_NUMBERS), self.splat_u32s(first + 16 * quarter));
             let kept: Self::u32s = cast(self.avx512f._mm512_maskz_compress_epi32(mask, cast(all)));
             // SAFETY: there is room for 64 values, and at most 48 have been added.
             unsafe { positions.as_mut_ptr().add(length).cast::<Self::u32s>().write_unaligned(kept) };

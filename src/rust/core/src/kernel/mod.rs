@@ -9,6 +9,7 @@ pub mod confirm;
 pub mod gains;
 mod isa;
 mod lanes;
+pub mod leads;
 mod lookup;
 pub mod margins;
 pub mod narrow;

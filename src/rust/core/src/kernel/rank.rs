@@ -3,11 +3,15 @@
 use bytemuck::cast;
 
 use super::isa::{Isa, Kernel};
-use super::lanes::{load, store, Lanes};
-use super::scores::{Scores, BATCH};
+use super::lanes::{load, store, Lanes, LANE_NUMBERS};
+use super::scores::{Line, Scores, BATCH};
 
 /// Stands in for a centre that does not exist: 2^127, with index 0.
 const NOBODY: i32 = 0x7f00_0000;
+
+/// From this many centres on, it pays to rank groups of them first.
+const GROUPED_FROM: usize = 192;
+const GROUP: usize = 8;
 
 /// The order is that of the scores, and is only certain where the bounds do not overlap. Bounds
 /// are unsquared, in screen units, and may be NaN: test them so that NaN means "not certain".
@@ -55,39 +59,114 @@ struct Rank<'a, const SCALED: bool> {
 impl<const SCALED: bool> Kernel for Rank<'_, SCALED> {
     type Output = ();
 
-    /// A score carries its centre's index in its low bits, and positive floats order as integers
-    /// do, so the best three take five instructions a centre. Negative scores come out in reverse
-    /// order, which is harmless: all of them get the bounds of a zero.
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
-        let Self { ranking, scores, factors } = self;
-        let mask = simd.splat_u32s(scores.index_mask());
-        let (keep, one) = (simd.not_u32s(mask), simd.splat_u32s(1));
-        for lane in (0..scores.rows).step_by(S::F32_LANES) {
-            let [mut first, mut second, mut third] = [simd.splat_i32s(NOBODY); 3];
-            let mut index = simd.splat_u32s(0);
-            for (centre, line) in scores.lines.iter().enumerate() {
-                let mut score: S::f32s = load(&line.0[lane..]);
-                if SCALED {
-                    score = simd.mul_f32s(score, simd.splat_f32s(factors[centre]));
-                }
-                let key: S::i32s = cast(simd.or_u32s(simd.and_u32s(cast(score), keep), index));
-                third = simd.min_i32s(third, simd.max_i32s(second, key));
-                second = simd.min_i32s(second, simd.max_i32s(first, key));
-                first = simd.min_i32s(first, key);
-                index = simd.add_u32s(index, one);
-            }
-            let error = Margin { simd, relative: scores.relative, absolute: load(&scores.absolute.0[lane..]) };
+        let mask = simd.splat_u32s(self.scores.index_mask());
+        let groups = if self.scores.lines.len() >= GROUPED_FROM { Some(self.best_groups(simd)) } else { None };
+        for lane in (0..self.scores.rows).step_by(S::F32_LANES) {
+            let [first, second, third] = match &groups {
+                Some(groups) => self.within_groups(simd, lane, groups[lane / S::F32_LANES].keys),
+                None => self.one_by_one(simd, lane),
+            };
+            let (ranking, error) = (&mut *self.ranking, Margin::new(simd, self.scores, lane));
             store(&mut ranking.nearest[lane..], simd.and_u32s(cast(first), mask));
             store(&mut ranking.runner_up[lane..], simd.and_u32s(cast(second), mask));
             store(&mut ranking.nearest_at_most[lane..], error.at_most(first));
-            store(&mut ranking.runner_up_at_least[lane..], error.at_least(second));
+            store(&mut ranking.runner_up_at_least[lane..], error.at_least(cast(second)));
             store(&mut ranking.runner_up_at_most[lane..], error.at_most(second));
-            store(&mut ranking.rest_at_least[lane..], error.at_least(third));
+            store(&mut ranking.rest_at_least[lane..], error.at_least(cast(third)));
         }
     }
 }
 
+impl<const SCALED: bool> Rank<'_, SCALED> {
+    #[inline(always)]
+    fn one_by_one<S: Lanes>(&self, simd: S, lane: usize) -> [S::i32s; 3] {
+        let mut best = BestThree::new(simd, self.scores);
+        let mut index = simd.splat_u32s(0);
+        for (centre, line) in self.scores.lines.iter().enumerate() {
+            best.offer(self.score(simd, line, centre, lane), index);
+            index = simd.add_u32s(index, simd.splat_u32s(1));
+        }
+        best.keys
+    }
+
+    /// The best three centres lie in the three groups whose least scores are best. Finding those
+    /// takes one instruction a centre.
+    #[inline(always)]
+    fn best_groups<S: Lanes>(&self, simd: S) -> [BestThree<S>; BATCH / 4] {
+        let mut groups = [BestThree::new(simd, self.scores); BATCH / 4];
+        // All lanes at once, since the scores no longer fit the L1 cache.
+        for (lines, first) in self.scores.lines.chunks_exact(GROUP).zip((0..).step_by(GROUP)) {
+            for (best, lane) in groups.iter_mut().zip((0..BATCH).step_by(S::F32_LANES)) {
+                let mut least = simd.splat_i32s(i32::MAX);
+                for (line, centre) in lines.iter().zip(first..) {
+                    least = simd.min_i32s(least, self.score(simd, line, centre, lane));
+                }
+                best.offer(least, simd.splat_u32s(first as u32));
+            }
+        }
+        groups
+    }
+
+    #[inline(always)]
+    fn within_groups<S: Lanes>(&self, simd: S, lane: usize, groups: [S::i32s; 3]) -> [S::i32s; 3] {
+        let mask = simd.splat_u32s(self.scores.index_mask());
+        let mut best = BestThree::new(simd, self.scores);
+        let (all, lanes) = (bytemuck::cast_slice(&self.scores.lines), load(&LANE_NUMBERS));
+        for key in groups {
+            for offset in 0..GROUP as u32 {
+                let index = simd.add_u32s(simd.and_u32s(cast(key), mask), simd.splat_u32s(offset));
+                let start = simd.add_u32s(simd.mul_u32s(index, simd.splat_u32s(BATCH as u32)), lanes);
+                let mut score = simd.look_up(&all[lane..], usize::MAX, start);
+                if SCALED {
+                    score = simd.mul_f32s(score, simd.look_up(self.factors, usize::MAX, index));
+                }
+                best.offer(cast(score), index);
+            }
+        }
+        for (centre, line) in self.scores.lines.iter().enumerate().skip(self.scores.lines.len() / GROUP * GROUP) {
+            best.offer(self.score(simd, line, centre, lane), simd.splat_u32s(centre as u32));
+        }
+        best.keys
+    }
+
+    /// A score's bits. Positive floats order as integers do. Negative ones come out in reverse
+    /// order, which is harmless: all of them get the bounds of a zero.
+    #[inline(always)]
+    fn score<S: Lanes>(&self, simd: S, line: &Line, centre: usize, lane: usize) -> S::i32s {
+        let score: S::f32s = load(&line.0[lane..]);
+        cast(if SCALED { simd.mul_f32s(score, simd.splat_f32s(self.factors[centre])) } else { score })
+    }
+}
+
+/// A key is a score with its centre's index in the low bits, so an offer takes seven instructions.
+#[derive(Clone, Copy)]
+struct BestThree<S: Lanes> {
+    simd: S,
+    score_bits: S::u32s,
+    keys: [S::i32s; 3],
+}
+
+impl<S: Lanes> BestThree<S> {
+    #[inline(always)]
+    fn new(simd: S, scores: &Scores) -> Self {
+        Self { simd, score_bits: simd.splat_u32s(!scores.index_mask()), keys: [simd.splat_i32s(NOBODY); 3] }
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, score: S::i32s, index: S::u32s) {
+        let Self { simd, score_bits, keys: [first, second, third] } = *self;
+        let key = cast(simd.or_u32s(simd.and_u32s(cast(score), score_bits), index));
+        self.keys = [
+            simd.min_i32s(first, key),
+            simd.min_i32s(second, simd.max_i32s(first, key)),
+            simd.min_i32s(third, simd.max_i32s(second, key)),
+        ];
+    }
+}
+
+/// Turns the scores of a vector of rows into bounds.
 struct Margin<S: Lanes> {
     simd: S,
     relative: f32,
@@ -96,6 +175,11 @@ struct Margin<S: Lanes> {
 
 impl<S: Lanes> Margin<S> {
     #[inline(always)]
+    fn new(simd: S, scores: &Scores, lane: usize) -> Self {
+        Self { simd, relative: scores.relative, absolute: load(&scores.absolute.0[lane..]) }
+    }
+
+    #[inline(always)]
     fn at_most(&self, key: S::i32s) -> S::f32s {
         let simd = self.simd;
         let score = cast(simd.max_i32s(key, simd.splat_i32s(0)));
@@ -103,9 +187,9 @@ impl<S: Lanes> Margin<S> {
     }
 
     #[inline(always)]
-    fn at_least(&self, key: S::i32s) -> S::f32s {
+    fn at_least(&self, score: S::f32s) -> S::f32s {
         let simd = self.simd;
-        let score = simd.mul_f32s(cast(key), simd.splat_f32s(1.0 - self.relative));
+        let score = simd.mul_f32s(score, simd.splat_f32s(1.0 - self.relative));
         simd.sqrt_f32s(simd.max_f32s(simd.sub_f32s(score, self.absolute), simd.splat_f32s(0.0)))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::isa::{Isa, Kernel};
 use super::lanes::{load, Lanes};
+use super::BATCH;
 
 /// The positions of the ones, from the lowest.
 #[inline(always)]
@@ -11,6 +12,27 @@ pub fn set_bits(mut bits: u64) -> impl ExactSizeIterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         position
     })
+}
+
+/// A bit for each lane in which two batches differ.
+pub fn differences(isa: Isa, a: &[u32; BATCH], b: &[u32; BATCH]) -> u64 {
+    isa.run(Differences(a, b))
+}
+
+struct Differences<'a>(&'a [u32; BATCH], &'a [u32; BATCH]);
+
+impl Kernel for Differences<'_> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) -> u64 {
+        let (zero, mut bits) = (simd.splat_f32s(0.0), 0);
+        for lane in (0..BATCH).step_by(S::F32_LANES) {
+            let is_same = simd.equal_u32s(load(&self.0[lane..]), load(&self.1[lane..]));
+            bits |= u64::from(simd.not_above(simd.select_f32s(is_same, simd.splat_f32s(1.0), zero), zero)) << lane;
+        }
+        bits
+    }
 }
 
 /// The least and the greatest of some values.

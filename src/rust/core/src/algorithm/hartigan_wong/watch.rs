@@ -23,6 +23,9 @@ const FLOOR: f64 = 0.6;
 /// The most rows in one task.
 const TASK_ROWS: usize = 1 << 14;
 
+/// Data of this size tends to stay in cache, where looking ahead for rows to fetch does not pay.
+const CACHED_VALUES: usize = 3 << 20;
+
 const SHORTEST_WINDOW: usize = 1024;
 
 pub struct Watch {
@@ -153,6 +156,9 @@ impl<R: Rows> Lookout<R> for Watch {
     }
 
     fn approach(&mut self, isa: Isa, state: &State<R>, rows: Range<usize>) -> Option<usize> {
+        if self.margins.len() * state.partition.rows.width() < CACHED_VALUES {
+            return Some(rows.start);
+        }
         let (own, other) = (&state.partition.labels[rows.clone()], &state.runners_up[rows.clone()]);
         let margins = Margins { own, other, stored: &self.margins[rows.clone()], odometers: &self.readings };
         margins.list_due(isa, rows.start, &mut self.upcoming);

@@ -70,7 +70,8 @@ impl Assignment {
         }
 
         let (clear_lead, lists_moves) = ((2.01 * allowance) as f32, self.centres.is_some());
-        let pass = Pass { rows, targets: &targets, odometers: &self.odometers, clear_lead, lists_moves, afresh };
+        let (isa, odometers) = (runtime.isa, &self.odometers);
+        let pass = Pass { isa, rows, targets: &targets, odometers, clear_lead, lists_moves, afresh };
         let nanos = screening_nanos(rows, centres.count());
         let height = task_rows(rows.count(), nanos);
         let centres_of_rows = self.labels.chunks_mut(height).zip(self.runners_up.chunks_mut(height));

@@ -1,12 +1,15 @@
 //! One assignment step over a block of rows. Each stage passes on only what it cannot settle:
 //! the odometers, then a row's two nearest centres or the screen, then exact distances.
 
+use std::array;
+
 use super::assignment::Changes;
 use crate::algorithm::odometers::{slack, Odometers, DUE};
 use crate::data::{Rows, Targets};
+use crate::kernel::leads::Leads;
 use crate::kernel::margins::{Margins, Rest};
 use crate::kernel::rivals::Rivals;
-use crate::kernel::scan::set_bits;
+use crate::kernel::scan::{differences, set_bits};
 use crate::kernel::{Isa, BATCH};
 use crate::nearest::{batches, Finder, Podium};
 use crate::sums::Move;
@@ -21,17 +24,24 @@ pub(super) struct Block<'a> {
     pub rest_leads: &'a mut [f32],
 }
 
-/// A row's nearest centres, and its leads as they are now.
-#[derive(Clone, Copy)]
-struct Standing {
-    nearest: u32,
-    runner_up: u32,
-    pair_lead: f32,
-    rest_lead: f32,
+impl Block<'_> {
+    /// Stores the leads of a batch, and returns its former labels.
+    #[inline(always)]
+    fn store(&mut self, batch: &[u32], leads: &Leads) -> [u32; BATCH] {
+        // With one length for all, a row is checked once.
+        let (count, mut before) = (self.labels.len(), [0; BATCH]);
+        let (runners_up, pair, rest) =
+            (&mut self.runners_up[..count], &mut self.pair_leads[..count], &mut self.rest_leads[..count]);
+        for (&row, lane) in batch.iter().zip(0..BATCH) {
+            let at = row as usize - self.first;
+            before[lane] = std::mem::replace(&mut self.labels[at], leads.nearest[lane]);
+            (runners_up[at], pair[at], rest[at]) = (leads.runner_up[lane], leads.pair[lane], leads.rest[lane]);
+        }
+        before
+    }
 }
 
 pub(super) struct Workspace {
-    isa: Isa,
     finder: Finder,
     rivals: Rivals,
     to_screen: Vec<u32>,
@@ -41,11 +51,12 @@ pub(super) struct Workspace {
 impl Workspace {
     pub fn new(isa: Isa, centres: usize) -> Result<Self> {
         let finder = Finder::new(isa, centres)?;
-        Ok(Self { isa, finder, rivals: Rivals::default(), to_screen: Vec::new(), to_compare: Vec::new() })
+        Ok(Self { finder, rivals: Rivals::default(), to_screen: Vec::new(), to_compare: Vec::new() })
     }
 }
 
 pub(super) struct Pass<'a, R, T> {
+    pub isa: Isa,
     pub rows: &'a R,
     pub targets: &'a T,
     pub odometers: &'a Odometers,
@@ -59,7 +70,7 @@ pub(super) struct Pass<'a, R, T> {
 
 impl<R: Rows, T: Targets<R>> Pass<'_, R, T> {
     pub fn run(&self, mut block: Block, workspace: &mut Workspace) -> Changes {
-        let Workspace { isa, finder, rivals, to_screen, to_compare } = workspace;
+        let Workspace { finder, rivals, to_screen, to_compare } = workspace;
         if self.afresh {
             to_screen.clear();
             to_screen.extend(block.first as u32..(block.first + block.labels.len()) as u32);
@@ -67,7 +78,7 @@ impl<R: Rows, T: Targets<R>> Pass<'_, R, T> {
             let Odometers { high: odometers, fastest, .. } = self.odometers;
             let margins = Margins { own: block.labels, other: block.runners_up, stored: block.pair_leads, odometers };
             let rest = Rest { stored: block.rest_leads, fastest: fastest.high };
-            margins.list_either_due(*isa, rest, block.first, to_compare, to_screen);
+            margins.list_either_due(self.isa, rest, block.first, to_compare, to_screen);
         }
         let mut changes = Changes { screened: to_screen.len() + to_compare.len(), ..Changes::default() };
         for batch in batches(self.rows, to_screen) {
@@ -86,16 +97,18 @@ impl<R: Rows, T: Targets<R>> Pass<'_, R, T> {
 
     fn adopt_ranking(&self, block: &mut Block, finder: &Finder, batch: &[u32], changes: &mut Changes) {
         let ranking = &finder.ranking;
-        let standing = |lane: usize| Standing {
-            nearest: ranking.nearest[lane],
-            runner_up: ranking.runner_up[lane],
-            pair_lead: ranking.runner_up_at_least[lane] - ranking.nearest_at_most[lane],
-            rest_lead: ranking.rest_at_least[lane] - ranking.nearest_at_most[lane],
+        let lead_over = |others: &[f32; BATCH], lane: usize| others[lane] - ranking.nearest_at_most[lane];
+        let mut leads = Leads {
+            nearest: ranking.nearest,
+            runner_up: ranking.runner_up,
+            pair: array::from_fn(|lane| lead_over(&ranking.runner_up_at_least, lane)),
+            rest: array::from_fn(|lane| lead_over(&ranking.rest_at_least, lane)),
         };
-        for lane in set_bits(self.record_clear(block, batch, changes, standing)) {
+        for lane in set_bits(self.record_clear(block, batch, &mut leads, changes)) {
             let limit = ranking.nearest_at_most[lane] + self.clear_lead;
             let podium = finder.settle(self.rows, self.targets, batch[lane] as usize, lane, limit);
-            let rest_lead = if limit < ranking.rest_at_least[lane] { standing(lane).rest_lead } else { DUE };
+            let rest = &ranking.rest_at_least;
+            let rest_lead = if limit < rest[lane] { lead_over(rest, lane) } else { DUE };
             self.decide(block, batch[lane], podium, rest_lead, changes);
         }
     }
@@ -108,44 +121,31 @@ impl<R: Rows, T: Targets<R>> Pass<'_, R, T> {
             let travel = self.odometers.high[own as usize] + self.odometers.fastest.high;
             *lead = block.rest_leads[row as usize - block.first] - travel;
         }
-        let standing = |lane: usize| {
-            let near = usize::from(rivals.distances[1][lane] < rivals.distances[0][lane]);
-            Standing {
-                nearest: rivals.centres[near][lane],
-                runner_up: rivals.centres[1 - near][lane],
-                pair_lead: slack(rivals.distances[near][lane], rivals.distances[1 - near][lane]),
-                rest_lead: rest_leads[lane],
-            }
-        };
-        for lane in set_bits(self.record_clear(block, batch, changes, standing)) {
-            let (a, b) = (rivals.centres[0][lane], rivals.centres[1][lane]);
+        let Rivals { centres: [own, other], distances: [to_own, to_other], .. } = rivals;
+        let mut leads = Leads { nearest: *own, runner_up: *other, pair: [0.0; BATCH], rest: rest_leads };
+        for lane in 0..BATCH {
+            let swaps = to_other[lane] < to_own[lane];
+            let (near, far) = if swaps { (to_other[lane], to_own[lane]) } else { (to_own[lane], to_other[lane]) };
+            leads.pair[lane] = slack(near, far);
+            leads.nearest[lane] = if swaps { other[lane] } else { own[lane] };
+            leads.runner_up[lane] = if swaps { own[lane] } else { other[lane] };
+        }
+        for lane in set_bits(self.record_clear(block, batch, &mut leads, changes)) {
+            let (a, b) = (own[lane], other[lane]);
             let podium = Podium::among(self.rows, self.targets, batch[lane] as usize, [a.min(b), a.max(b)].into_iter());
             self.decide(block, batch[lane], podium, rest_leads[lane], changes);
         }
     }
 
     /// Records the rows whose lead is clear, and returns a bit for each of the others.
-    #[inline(always)]
-    fn record_clear(
-        &self,
-        block: &mut Block,
-        batch: &[u32],
-        changes: &mut Changes,
-        standing: impl Fn(usize) -> Standing,
-    ) -> u64 {
-        // Whether a row moved cannot be predicted, so that is no branch.
-        let (mut before, mut moved, mut unclear) = ([0; BATCH], 0, 0);
-        for (lane, &row) in batch.iter().enumerate().take(BATCH) {
-            let standing = standing(lane);
-            if standing.pair_lead > self.clear_lead {
-                before[lane] = self.record(block, row, standing);
-                moved |= u64::from(before[lane] != standing.nearest) << lane;
-            } else {
-                unclear |= 1 << lane;
-            }
-        }
+    fn record_clear(&self, block: &mut Block, batch: &[u32], leads: &mut Leads, changes: &mut Changes) -> u64 {
+        let Odometers { low, fastest, .. } = self.odometers;
+        let unclear = leads.book(self.isa, batch.len(), low, fastest.low, self.clear_lead);
+        let before = block.store(batch, leads);
+        set_bits(unclear).for_each(|lane| block.labels[batch[lane] as usize - block.first] = before[lane]);
         if self.lists_moves {
-            let step = |lane: usize| Move { row: batch[lane], from: before[lane], to: standing(lane).nearest };
+            let moved = differences(self.isa, &before, &leads.nearest) & !unclear & u64::MAX >> (BATCH - batch.len());
+            let step = |lane: usize| Move { row: batch[lane], from: before[lane], to: leads.nearest[lane] };
             changes.moves.extend(set_bits(moved).map(step));
         }
         unclear
@@ -159,24 +159,13 @@ impl<R: Rows, T: Targets<R>> Pass<'_, R, T> {
             changes.doubtful.push(row);
             return;
         }
-        let from = self.record(
-            block,
-            row,
-            Standing { nearest, runner_up, pair_lead: slack(near as f32, far as f32), rest_lead },
-        );
+        let (at, Odometers { low, fastest, .. }) = (row as usize - block.first, self.odometers);
+        block.pair_leads[at] = slack(near as f32, far as f32) + low[nearest as usize] + low[runner_up as usize];
+        block.rest_leads[at] = rest_lead + low[nearest as usize] + fastest.low;
+        block.runners_up[at] = runner_up;
+        let from = std::mem::replace(&mut block.labels[at], nearest);
         if from != nearest && self.lists_moves {
             changes.moves.push(Move { row, from, to: nearest });
         }
-    }
-
-    /// Stores a row's standing, and returns its former label.
-    #[inline(always)]
-    fn record(&self, block: &mut Block, row: u32, standing: Standing) -> u32 {
-        let (at, Odometers { low, fastest, .. }) = (row as usize - block.first, self.odometers);
-        let own = low[standing.nearest as usize];
-        block.pair_leads[at] = standing.pair_lead + own + low[standing.runner_up as usize];
-        block.rest_leads[at] = standing.rest_lead + own + fastest.low;
-        block.runners_up[at] = standing.runner_up;
-        std::mem::replace(&mut block.labels[at], standing.nearest)
     }
 }

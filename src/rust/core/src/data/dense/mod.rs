@@ -2,8 +2,10 @@
 
 mod means;
 
+use std::mem::MaybeUninit;
+
 use super::{Frame, Order, Rows, Table, Weights};
-use crate::buffer::Aligned;
+use crate::buffer::{self, Aligned};
 use crate::kernel::scan::Extent;
 use crate::kernel::screen::{Viewpoint, PADDING};
 use crate::kernel::{prefetch, row, Isa};
@@ -37,19 +39,23 @@ impl Dense {
         runtime: &Runtime,
     ) -> Result<Self> {
         let (count, dim) = (table.count(), table.columns.len());
-        let mut values = Aligned::zeroed(count * dim + PADDING)?;
+        // Every task pays a little for each column, so short tables are cut less.
+        let tasks = runtime.free_threads() * if count > 2048 { 2 } else { 1 };
+        let height = count.div_ceil(tasks).min(TASK_VALUES / dim).max(32);
+        let mut extents = buffer::filled(dim, Extent::EMPTY)?;
+        let transpose = |rows: &mut [MaybeUninit<f64>]| {
+            let parts = runtime.map(rows.chunks_mut(height * dim).enumerate(), count * dim, |(part, out)| {
+                let range = part * height..part * height + out.len() / dim;
+                table.transpose(runtime.isa, range, out).ok_or(Error::NotFinite)
+            })?;
+            for part in parts {
+                extents.iter_mut().zip(part).for_each(|(extent, part)| extent.include(part));
+            }
+            Ok(())
+        };
+        // SAFETY: the parts cover all rows, and each is written in full unless it fails.
+        let mut values = unsafe { Aligned::written(count * dim, PADDING, transpose) }?;
         let rows = &mut values[..count * dim];
-        let height = count.div_ceil(2 * runtime.free_threads()).min(TASK_VALUES / dim).max(32);
-        let parts = runtime.map(rows.chunks_mut(height * dim).enumerate(), count * dim, |(part, out)| {
-            let mut extents = vec![Extent::EMPTY; dim];
-            let range = part * height..part * height + out.len() / dim;
-            let finite = table.transpose(runtime.isa, range, out, &mut extents);
-            finite.then_some(extents).ok_or(Error::NotFinite)
-        })?;
-        let mut extents = vec![Extent::EMPTY; dim];
-        for part in parts {
-            extents.iter_mut().zip(part).for_each(|(extent, part)| extent.include(part));
-        }
         let frame = prepare(rows, &extents)?;
         if !frame.is_identity() {
             runtime.map(rows.chunks_mut(height * dim), count * dim, |rows| {
