@@ -12,6 +12,8 @@ use crate::{Centres, Result, Runtime};
 
 /// Work is counted in runs over all rows. One unit of effort buys this many.
 const RUNS_PER_EFFORT: f64 = 3.0;
+const MOST_RUNS_PER_EFFORT: f64 = 40.0;
+const LEAST_WORK_PER_EFFORT: f64 = 5e5;
 
 /// A round's trials start from the same solution, and so can run side by side.
 const RUNS_PER_ROUND: f64 = 1.5;
@@ -27,6 +29,13 @@ fn work(rows: usize, clusters: usize) -> f64 {
     rows as f64 * (clusters + 30) as f64
 }
 
+/// How many runs an effort buys. Small data has many optima that lie close together, and its runs
+/// are cheap, so there every unit after the first buys more.
+fn budget(effort: f64, full_run: f64) -> f64 {
+    let later = (LEAST_WORK_PER_EFFORT / full_run).clamp(RUNS_PER_EFFORT, MOST_RUNS_PER_EFFORT);
+    effort.min(1.0) * RUNS_PER_EFFORT + (effort - 1.0).max(0.0) * later
+}
+
 /// A solution that is better than `start`, if one turns up.
 pub fn climb<R: Rows>(
     rows: &R,
@@ -35,7 +44,8 @@ pub fn climb<R: Rows>(
     generator: &mut Generator,
     runtime: &Runtime,
 ) -> Result<Option<Solution>> {
-    let mut runs_left = effort * RUNS_PER_EFFORT;
+    let full_run = work(rows.count(), start.centres.count());
+    let mut runs_left = budget(effort, full_run);
     let (mut best, mut survey) = (None, None);
     while runs_left > 0.0 {
         let current = best.as_ref().unwrap_or(start);
@@ -56,7 +66,7 @@ pub fn climb<R: Rows>(
             if runs_left <= 0.0 {
                 return Ok(best);
             }
-            let (round, runs) = draw_round(&trials, work(rows.count(), current.centres.count()), generator);
+            let (round, runs) = draw_round(&trials, full_run, generator);
             runs_left -= runs;
             proposal = combine_wins(rows, current, survey, &round, runtime)?;
         };
