@@ -18,6 +18,8 @@ pub struct RunningMeans<'a, R: Rows> {
     pub masses: Vec<f64>,
     sizes: Vec<i64>,
     form: Form,
+    /// Whether the fields below are kept up. Only the screen and margins need them.
+    pub tracks_drift: bool,
     /// How far each centre may be from its anchor, in screen units.
     pub strayed: Lookup,
     /// No centre has strayed further.
@@ -44,6 +46,7 @@ impl<'a, R: Rows> RunningMeans<'a, R> {
             masses: sums.accounts.iter().map(|account| account.mass).collect(),
             sizes: sums.accounts.iter().map(|account| account.size).collect(),
             form,
+            tracks_drift: true,
             strayed: Lookup::new(clusters),
             furthest: 0.0,
             adrift: Vec::with_capacity(clusters),
@@ -68,13 +71,20 @@ impl<'a, R: Rows> RunningMeans<'a, R> {
     #[inline(always)]
     fn follow(&mut self, row: usize, cluster: usize, weight: f64, rows_gained: i64) {
         let step = Step { form: self.form, mass: self.masses[cluster], weight };
-        let distance = self.means.follow(self.rows, row, cluster, step);
+        self.means.follow(self.rows, row, cluster, step);
         self.masses[cluster] += weight;
         self.sizes[cluster] += rows_gained;
+        if self.tracks_drift {
+            self.note_drift(cluster);
+        }
+    }
+
+    #[inline(always)]
+    fn note_drift(&mut self, cluster: usize) {
         if self.strayed[cluster] == 0.0 {
             self.adrift.push(cluster as u32);
         }
-        let strayed = (distance * self.means.unit() * ROUND_UP) as f32 + f32::MIN_POSITIVE;
+        let strayed = (self.means.drift(cluster) * self.means.unit() * ROUND_UP) as f32 + f32::MIN_POSITIVE;
         self.strayed[cluster] = strayed;
         self.furthest = if strayed > self.furthest { strayed } else { self.furthest };
     }

@@ -46,8 +46,10 @@ pub trait Targets<R>: Sync + Sized {
 ///
 /// Distances always see the centres as they are. Scores may see them as they were when anchored.
 pub trait MovingTargets<R>: Targets<R> + Send {
-    /// Moves a centre, and returns a bound on its unsquared distance from its anchor.
-    fn follow(&mut self, rows: &R, row: usize, centre: usize, step: Step) -> f64;
+    fn follow(&mut self, rows: &R, row: usize, centre: usize, step: Step);
+
+    /// A bound on a centre's unsquared distance from its anchor.
+    fn drift(&self, centre: usize) -> f64;
 
     /// Anchors a centre where it is now.
     fn anchor(&mut self, centre: usize);

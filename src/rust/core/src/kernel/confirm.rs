@@ -1,7 +1,7 @@
 //! Picks out the rows whose turn in Hartigan-Wong's optimal pass needs no `f64` distance.
 
 use super::isa::{Isa, Kernel};
-use super::lanes::{load, load_or_zeros, store, Lanes, LANE_NUMBERS};
+use super::lanes::{load, load_or_zeros, store_lanes, Lanes};
 use super::{Lookup, Ranking};
 
 /// How the costs in a ranking may have changed since it was made. Each is the root of a cost.
@@ -74,13 +74,7 @@ impl Kernel for Confirm<'_> {
             let doubted = simd.not_above(simd.select_f32s(confirmed, simd.splat_f32s(1.0), zero), zero);
             let start = from.saturating_sub(first) as u32;
             let stop = (doubted >> start << start | 1 << S::F32_LANES).trailing_zeros();
-            // Lanes before `start` wrap around, and so are not below the length.
-            let offsets = simd.sub_u32s(load(&LANE_NUMBERS), simd.splat_u32s(start));
-            let updated = simd.select_u32s(simd.less_than_u32s(offsets, simd.splat_u32s(stop - start)), other, known);
-            match &mut runners_up[first..] {
-                whole if whole.len() >= S::F32_LANES => store(whole, updated),
-                part => simd.partial_store_u32s(part, updated),
-            }
+            store_lanes(simd, &mut runners_up[first..], known, other, start..stop);
             if stop < S::F32_LANES as u32 {
                 return labels.len().min(first + stop as usize);
             }

@@ -1,5 +1,7 @@
 //! The few vector operations that pulp lacks, for each instruction set.
 
+use std::ops::Range;
+
 use bytemuck::{cast, Pod};
 use pulp::Simd;
 
@@ -117,6 +119,19 @@ pub fn load_or_zeros<S: Simd, T: Pod, V: Pod>(simd: S, values: &[T]) -> V {
 pub fn store<T: Pod, V: Pod>(values: &mut [T], vector: V) {
     bytemuck::cast_slice_mut(&mut values[..size_of::<V>() / size_of::<T>()])
         .copy_from_slice(bytemuck::bytes_of(&vector));
+}
+
+/// Writes `new` in some lanes and `old` in the others over the start of `values`, which may be short.
+#[inline(always)]
+pub fn store_lanes<S: Simd>(simd: S, values: &mut [u32], old: S::u32s, new: S::u32s, lanes: Range<u32>) {
+    // Lanes before the start wrap around, and so are not below the length.
+    let offsets = simd.sub_u32s(load(&LANE_NUMBERS), simd.splat_u32s(lanes.start));
+    let mixed = simd.select_u32s(simd.less_than_u32s(offsets, simd.splat_u32s(lanes.end - lanes.start)), new, old);
+    if values.len() >= S::F32_LANES {
+        store(values, mixed);
+    } else {
+        simd.partial_store_u32s(values, mixed);
+    }
 }
 
 /// Starts to fetch the cache line of `address`, which need not be valid.

@@ -1,9 +1,13 @@
-//! Tests every row against its own two centres as they are now. With few columns and centres that
-//! takes a fraction of a nanosecond a row, and less than any bookkeeping that could avoid it.
+//! Tests every row against the centres as they are now. With few columns and centres that takes a
+//! fraction of a nanosecond a row, and less than any bookkeeping that could avoid it.
+
+use bytemuck::cast;
 
 use super::isa::{Isa, Kernel};
-use super::lanes::{load, load_or_zeros, Lanes, REGISTER_ENTRIES};
+use super::lanes::{load, load_or_zeros, store_lanes, Lanes, REGISTER_ENTRIES};
 use super::margins::Found;
+use super::rank::NOBODY;
+use super::scores::Line;
 use super::screen::Panels;
 use super::BATCH;
 
@@ -21,22 +25,116 @@ pub struct Narrow<'a> {
     pub inverse_masses: &'a Column,
     pub count: usize,
     pub own: &'a [u32],
-    pub other: &'a [u32],
-    /// Padded to whole batches. `None` if all are 1.
-    pub weights: Option<&'a [f32]>,
+}
+
+/// A row that the optimal pass must weigh.
+pub struct Doubt {
+    pub row: usize,
+    /// The cheapest cluster to join, if that is certain and eligible.
+    pub favourite: Option<usize>,
 }
 
 impl Narrow<'_> {
-    /// The first rows, from `from` on, for which joining the other cluster may cost less than
-    /// leaving their own gains.
+    /// The first rows, from `from` on, for which joining the `other` cluster may cost less than
+    /// leaving their own gains. `weights` are padded to whole batches, and `None` if all are 1.
     #[inline(always)]
-    pub fn next_tempted(self, isa: Isa, from: usize) -> Option<Found> {
-        isa.run(Next { narrow: self, from })
+    pub fn next_tempted(self, isa: Isa, other: &[u32], weights: Option<&[f32]>, from: usize) -> Option<Found> {
+        isa.run(Next { narrow: self, other, weights, from })
+    }
+
+    /// Gives each row from `from` on its cheapest other cluster as runner-up, up to the first that
+    /// may move or whose cheapest is not certain. All weights are 1.
+    #[inline(always)]
+    pub fn next_doubt(
+        self,
+        isa: Isa,
+        join_factors: &Column,
+        live_until: &Column,
+        runners_up: &mut [u32],
+        from: usize,
+    ) -> Option<Doubt> {
+        isa.run(Weigh { narrow: self, join_factors, live_until, runners_up, from })
+    }
+}
+
+/// The absolute error in the squared distances of a vector of rows.
+#[inline(always)]
+fn error<S: Lanes>(simd: S, lines: &[Line], lane: usize) -> S::f32s {
+    let norm = load(&lines[lines.len() - 1].0[lane..]);
+    simd.multiply_add(norm, simd.splat_f32s(PER_NORM), simd.splat_f32s(1e-30))
+}
+
+/// At least what a squared distance, or a share of one, may be.
+#[inline(always)]
+fn raised<S: Lanes>(simd: S, squared: S::f32s, error: S::f32s) -> S::f32s {
+    simd.mul_f32s(simd.add_f32s(squared, error), simd.splat_f32s(1.0 + 2.0 * RELATIVE))
+}
+
+struct Weigh<'a> {
+    narrow: Narrow<'a>,
+    join_factors: &'a Column,
+    live_until: &'a Column,
+    runners_up: &'a mut [u32],
+    from: usize,
+}
+
+impl Kernel for Weigh<'_> {
+    type Output = Option<Doubt>;
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) -> Option<Doubt> {
+        let Self { narrow, join_factors, live_until, runners_up, from } = self;
+        let Narrow { panels, centres, inverse_masses, count, own } = narrow;
+        let (index_bits, nobody) = (simd.splat_u32s(REGISTER_ENTRIES as u32 - 1), simd.splat_i32s(NOBODY));
+        for first in (from / S::F32_LANES * S::F32_LANES..own.len()).step_by(S::F32_LANES) {
+            let (lines, lane, own_index) = (panels.lines(first), first % BATCH, load_or_zeros(simd, &own[first..]));
+            // Costs carry their cluster's index in their low bits, as in a ranking.
+            let (mut to_own, mut cheapest, mut second) = (simd.splat_f32s(0.0), nobody, nobody);
+            for cluster in 0..count.min(REGISTER_ENTRIES) {
+                let mut distance = simd.splat_f32s(0.0);
+                for (line, column) in lines.iter().zip(centres) {
+                    let gap = simd.sub_f32s(load(&line.0[lane..]), simd.splat_f32s(column[cluster]));
+                    distance = simd.multiply_add(gap, gap, distance);
+                }
+                let (index, cost) = (simd.splat_u32s(cluster as u32), simd.splat_f32s(join_factors[cluster]));
+                let cost = simd.and_u32s(cast(simd.mul_f32s(distance, cost)), simd.not_u32s(index_bits));
+                let is_own = simd.equal_u32s(own_index, index);
+                let key = simd.select_i32s(is_own, nobody, cast(simd.or_u32s(cost, index)));
+                to_own = simd.select_f32s(is_own, distance, to_own);
+                second = simd.min_i32s(second, simd.max_i32s(cheapest, key));
+                cheapest = simd.min_i32s(cheapest, key);
+            }
+            let (favourite, error) = (simd.and_u32s(cast(cheapest), index_bits), error(simd, lines, lane));
+            let own_share = simd.look_up(inverse_masses, count, own_index);
+            let cost = simd.mul_f32s(cast(cheapest), simd.sub_f32s(simd.splat_f32s(1.0 - 2.0 * RELATIVE), own_share));
+            let may_move = simd.not_above(cost, raised(simd, to_own, error));
+            let is_close = simd.not_above(cast(second), raised(simd, cast(cheapest), error));
+
+            let known = load_or_zeros(simd, &runners_up[first..]);
+            let live_until =
+                simd.max_f32s(simd.look_up(live_until, count, own_index), simd.look_up(live_until, count, favourite));
+            let last_row = simd.splat_f32s((first + S::F32_LANES - 1) as f32);
+            let live_until = simd.select_f32s(simd.equal_u32s(known, favourite), cast(nobody), live_until);
+            let unsure = is_close | simd.not_above(live_until, last_row);
+
+            let start = from.saturating_sub(first) as u32;
+            let stop = ((may_move | unsure) >> start << start | 1 << S::F32_LANES).trailing_zeros();
+            store_lanes(simd, &mut runners_up[first..], known, favourite, start..stop);
+            let row = first + stop as usize;
+            if stop < S::F32_LANES as u32 && row < own.len() {
+                let favourites: &[u32] = bytemuck::cast_slice(std::slice::from_ref(&favourite));
+                let favourite = if unsure >> stop & 1 == 0 { Some(favourites[stop as usize] as usize) } else { None };
+                return Some(Doubt { row, favourite });
+            }
+        }
+        None
     }
 }
 
 struct Next<'a> {
     narrow: Narrow<'a>,
+    other: &'a [u32],
+    weights: Option<&'a [f32]>,
     from: usize,
 }
 
@@ -45,7 +143,7 @@ impl Kernel for Next<'_> {
 
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) -> Option<Found> {
-        let Narrow { panels, centres, inverse_masses, count, own, other, weights } = self.narrow;
+        let Self { narrow: Narrow { panels, centres, inverse_masses, count, own }, other, weights, .. } = self;
         let mut first = self.from / S::F32_LANES * S::F32_LANES;
         let mut wanted = u32::MAX << (self.from - first);
         while first < own.len() {
@@ -59,8 +157,6 @@ impl Kernel for Next<'_> {
                 let gap = simd.sub_f32s(x, simd.look_up(column, count, other_index));
                 far = simd.multiply_add(gap, gap, far);
             }
-            let norm = load(&lines[lines.len() - 1].0[lane..]);
-            let error = simd.multiply_add(norm, simd.splat_f32s(PER_NORM), simd.splat_f32s(1e-30));
             let weight = match weights {
                 Some(weights) => load(&weights[first..]),
                 None => simd.splat_f32s(1.0),
@@ -71,8 +167,8 @@ impl Kernel for Next<'_> {
             let other_inverse = simd.look_up(inverse_masses, count, other_index);
             let joining = simd.multiply_add(weight, other_inverse, simd.splat_f32s(1.0));
             let cost = simd.mul_f32s(far, leaving);
-            let saving = simd.mul_f32s(simd.add_f32s(near, error), joining);
-            let lanes = simd.not_above(cost, simd.mul_f32s(saving, simd.splat_f32s(1.0 + 2.0 * RELATIVE))) & wanted;
+            let saving = simd.mul_f32s(raised(simd, near, error(simd, lines, lane)), joining);
+            let lanes = simd.not_above(cost, saving) & wanted;
             let end = own.len().min(first + S::F32_LANES);
             let lanes = u64::from(lanes) & ((1 << (end - first)) - 1);
             if lanes != 0 {

@@ -7,7 +7,7 @@ use super::lanes::{load, store, Lanes, LANE_NUMBERS};
 use super::scores::{Line, Scores, BATCH};
 
 /// Stands in for a centre that does not exist: 2^127, with index 0.
-const NOBODY: i32 = 0x7f00_0000;
+pub(super) const NOBODY: i32 = 0x7f00_0000;
 
 /// From this many centres on, it pays to rank groups of them first.
 const GROUPED_FROM: usize = 192;

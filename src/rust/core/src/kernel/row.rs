@@ -70,20 +70,13 @@ pub struct Step {
     pub weight: f64,
 }
 
-/// Updates `mean`, and returns its new squared distance from `anchor`.
 #[inline(always)]
-pub fn follow(isa: Isa, mean: &mut [f64], row: &[f64], step: Step, anchor: &[f64]) -> f64 {
+pub fn follow(isa: Isa, mean: &mut [f64], row: &[f64], step: Step) {
     by_length!(
         row.len(),
-        N => {
-            Follow { mean: &mut mean[..N], row: &row[..N], step }.update();
-            exact_distance(&mean[..N], &anchor[..N])
-        },
-        _ => {
-            isa.run(Follow { mean, row, step });
-            isa.run(Distance(mean, anchor))
-        }
-    )
+        N => Follow { mean: &mut mean[..N], row: &row[..N], step }.update(),
+        _ => isa.run(Follow { mean, row, step })
+    );
 }
 
 /// `LANES` running sums, in as many vectors as that takes.

@@ -4,16 +4,16 @@
 //! iteration is an optimal pass, which weighs every cluster, and then a quick stage, which only
 //! weighs each row's runner-up. Both skip work only where it cannot change a move.
 
-mod narrow;
+mod everyone;
 mod optimal;
 mod outlook;
 mod quick;
+mod screened;
 mod state;
 mod watch;
 
-use self::narrow::Everyone;
-use self::optimal::OptimalPass;
-use self::quick::Lookout;
+use self::everyone::Everyone;
+use self::screened::Screened;
 use self::state::State;
 use self::watch::Watch;
 use super::{Course, Observer, Refined};
@@ -29,28 +29,61 @@ const PATIENCE_AT_LIMIT: u32 = 3;
 
 pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, runtime: &Runtime) -> Result<Refined> {
     let (mut state, refills) = State::new(rows, start, runtime)?;
-    let finished = match Everyone::new(&state, runtime)? {
-        Some(everyone) => iterate(&mut state, everyone, limit, observer, runtime),
-        None => iterate(&mut state, Watch::new(rows.count(), start.count())?, limit, observer, runtime),
-    }?;
+    let mut guides = Guides::new(&mut state, runtime)?;
+    let finished = iterate(&mut state, &mut guides, limit, observer, runtime)?;
     Ok(Refined { labels: state.partition.labels, centres: None, course: Course::new(finished, limit, refills) })
+}
+
+/// What tells each stage which rows might move. The choice changes no move.
+enum Guides {
+    Small(Everyone),
+    Medium(Screened, Everyone),
+    Large(Screened, Watch),
+}
+
+impl Guides {
+    fn new<R: Rows>(state: &mut State<R>, runtime: &Runtime) -> Result<Self> {
+        let clusters = state.activity.len();
+        Ok(match Everyone::new(state, runtime)? {
+            Some(everyone) if everyone.can_sieve(clusters) => {
+                state.partition.tracks_drift = false;
+                Self::Small(everyone)
+            }
+            Some(everyone) => Self::Medium(Screened::new(state)?, everyone),
+            None => Self::Large(Screened::new(state)?, Watch::new(state.runners_up.len(), clusters)?),
+        })
+    }
+
+    fn optimal_pass<R: Rows>(&mut self, state: &mut State<R>, runtime: &Runtime) -> Result<bool> {
+        match self {
+            Self::Small(sieve) => optimal::run(state, sieve, runtime),
+            Self::Medium(sieve, _) | Self::Large(sieve, _) => optimal::run(state, sieve, runtime),
+        }
+    }
+
+    fn quick_stage<R: Rows>(&mut self, state: &mut State<R>, runtime: &Runtime) -> Result<bool> {
+        match self {
+            Self::Small(lookout) | Self::Medium(_, lookout) => quick::run(state, lookout, runtime),
+            Self::Large(_, lookout) => quick::run(state, lookout, runtime),
+        }
+    }
 }
 
 /// Returns the iteration that converged, if any did.
 fn iterate<R: Rows>(
     state: &mut State<R>,
-    mut lookout: impl Lookout<R>,
+    guides: &mut Guides,
     limit: u32,
     observer: Observer,
     runtime: &Runtime,
 ) -> Result<Option<u32>> {
-    let mut optimal = OptimalPass::new(state)?;
     let mut idle = 0;
     for iteration in 1..=limit {
+        runtime.check()?;
         let gains = state.gains;
         // With two clusters the quick stage weighs everything.
         let converged =
-            optimal.run(state, runtime)? || (quick::run(state, &mut lookout, runtime)? && state.activity.len() == 2);
+            guides.optimal_pass(state, runtime)? || (guides.quick_stage(state, runtime)? && state.activity.len() == 2);
         observer(&state.partition.labels)?;
         if converged {
             return Ok(Some(iteration));

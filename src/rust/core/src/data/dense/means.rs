@@ -61,9 +61,15 @@ impl Targets<Dense> for DenseMeans {
 
 impl MovingTargets<Dense> for DenseMeans {
     #[inline(always)]
-    fn follow(&mut self, rows: &Dense, row: usize, centre: usize, step: Step) -> f64 {
-        let anchors = self.anchors.get_or_insert_with(|| self.centres.clone());
-        row::follow(self.isa, &mut self.centres[centre], rows.row(row), step, &anchors[centre]).sqrt()
+    fn follow(&mut self, rows: &Dense, row: usize, centre: usize, step: Step) {
+        self.anchors.get_or_insert_with(|| self.centres.clone());
+        row::follow(self.isa, &mut self.centres[centre], rows.row(row), step);
+    }
+
+    #[inline(always)]
+    fn drift(&self, centre: usize) -> f64 {
+        let anchors = self.anchors.as_ref().unwrap_or(&self.centres);
+        row::quick_distance(self.isa, &self.centres[centre], &anchors[centre]).sqrt()
     }
 
     fn anchor(&mut self, centre: usize) {

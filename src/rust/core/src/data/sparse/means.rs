@@ -71,7 +71,7 @@ impl Targets<Sparse> for SparseMeans {
 }
 
 impl MovingTargets<Sparse> for SparseMeans {
-    fn follow(&mut self, rows: &Sparse, row: usize, centre: usize, step: Step) -> f64 {
+    fn follow(&mut self, rows: &Sparse, row: usize, centre: usize, step: Step) {
         let share = step.weight / (step.mass + step.weight);
         let stride = share.abs() * self.exact(rows, row, centre).sqrt();
         let lazy = &mut self.lazy[centre];
@@ -82,7 +82,10 @@ impl MovingTargets<Sparse> for SparseMeans {
             lazy.norm += (*stored - before) * (*stored + before);
         }
         lazy.path += stride;
-        lazy.path
+    }
+
+    fn drift(&self, centre: usize) -> f64 {
+        self.lazy[centre].path
     }
 
     fn anchor(&mut self, centre: usize) {
