@@ -8,7 +8,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use crate::data::{Rows, Weights};
-use crate::kernel::panel::{Distance, Panel, Strip, PANEL};
+use crate::kernel::panel::{Distance, Echo, Panel, Strip, PANEL};
 use crate::{buffer, Partition, Result, Runtime};
 
 /// A panel looks for an interrupt once it has met about this many values.
@@ -79,12 +79,24 @@ impl<R: Rows> Cells<R> {
 
     /// Adds the distances from a range of [`Self::rows`].
     pub fn add(&self, tally: &mut Tally, range: Range<usize>, runtime: &Runtime) -> Result<()> {
+        self.add_both_ways(tally, range, &mut [], runtime)
+    }
+
+    /// Like [`Self::add`], and also adds them to an echo for each row of the range.
+    pub fn add_both_ways(
+        &self,
+        tally: &mut Tally,
+        range: Range<usize>,
+        echoes: &mut [Echo],
+        runtime: &Runtime,
+    ) -> Result<()> {
         let (mut start, mut checked) = (range.start, range.start);
         let mut cell = self.ends.partition_point(|&end| end <= start);
         while start < range.end {
             let end = self.ends[cell].min(range.end);
             let slots = &self.slots[cell * self.spans.len()..][..self.spans.len()];
-            tally.panel.add_distances(&self.rows, start..end, slots, &mut tally.sums);
+            let echoes = echoes.get_mut(start - range.start..).unwrap_or_default();
+            tally.panel.add_distances(&self.rows, start..end, slots, &mut tally.sums, echoes);
             if end - checked >= stretch(&self.rows) {
                 runtime.check()?;
                 checked = end;

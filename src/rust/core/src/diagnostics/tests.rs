@@ -74,3 +74,25 @@ fn dispersions_follow_the_definition() {
         }
     }
 }
+
+#[test]
+fn half_of_the_distances_give_the_widths_that_all_do() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    let (count, mut generator) = (1700, generator(2, 0));
+    let values: Vec<f64> = (0..count * 3).map(|_| generator.random()).collect();
+    let rows = Dense::load(&Table::of_matrix(&values, count), Weights::EQUAL, &Runtime::default()).unwrap();
+    // Clusters of several bands, of part of a panel, and of one row.
+    let label = |row: usize| if row == 0 { 2 } else { [0, 1, 3, 4][(3.1 * values[row].powi(3)) as usize] };
+    let (labels, all): (Vec<u32>, Vec<u32>) = ((0..count).map(label).collect(), (0..count as u32).collect());
+    let partition = Partition::new(&labels);
+    for distance in [Distance::Euclidean, Distance::Jaccard] {
+        let on =
+            |isa, pool| silhouette::widths(&rows, &[partition], distance, &all, &Runtime::new(isa, pool, &|_| true));
+        let halved = on(Isa::Portable, None).unwrap();
+        Isa::available().for_each(|isa| assert_eq!(on(isa, Some(&pool)).unwrap(), halved));
+        let twice = silhouette::widths(&rows, &[partition; 2], distance, &all, &Runtime::default()).unwrap();
+        for (halved, whole) in halved.iter().zip(twice.iter().step_by(2)) {
+            assert!(halved.neighbour == whole.neighbour && (halved.width - whole.width).abs() < 1e-12);
+        }
+    }
+}

@@ -30,6 +30,9 @@ unsafe impl Zeroable for Strip {}
 // SAFETY: as above.
 unsafe impl Pod for Strip {}
 
+/// A row's sum of distances from panels, in eight parts whatever the vector width.
+pub type Echo = [f64; 8];
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Distance {
     Euclidean,
@@ -80,11 +83,14 @@ pub struct Panel {
     columns: Vec<Strip>,
     sizes: Strip,
     held: Vec<usize>,
+    /// 1 in the lanes that hold a row, and 0 in the others.
+    in_use: Strip,
 }
 
 impl Panel {
     pub fn new(isa: Isa, dim: usize, distance: Distance) -> Result<Self> {
-        Ok(Self { isa, distance, columns: buffer::zeroed(dim)?, sizes: Strip::zeroed(), held: Vec::new() })
+        let (columns, zeros) = (buffer::zeroed(dim)?, Strip::zeroed());
+        Ok(Self { isa, distance, columns, sizes: zeros, held: Vec::new(), in_use: zeros })
     }
 
     /// Replaces the rows held, in time that grows with their entries alone. `rows` must be the same
@@ -94,15 +100,24 @@ impl Panel {
             rows.entries(row).for_each(|(column, _)| self.columns[column].0[lane] = 0.0);
         }
         self.held.extend(chosen);
+        self.in_use = Strip(std::array::from_fn(|lane| f64::from(lane < self.held.len())));
         for (lane, &row) in self.held.iter().enumerate() {
             rows.entries(row).for_each(|(column, x)| self.columns[column].0[lane] = x);
             self.sizes.0[lane] = rows.entries(row).map(|(_, x)| self.distance.size_of(x)).sum();
         }
     }
 
-    /// Adds each held row's distances from a run of `rows` to every strip that `slots` lists.
-    pub fn add_distances(&self, rows: &impl Rows, run: Range<usize>, slots: &[u32], sums: &mut [Strip]) {
-        self.isa.run(AddDistances { panel: self, rows, run, slots, sums });
+    /// Adds each held row's distances from a run of `rows` to every strip that `slots` lists, and to
+    /// the `echoes` of the run's rows, unless there are none.
+    pub fn add_distances(
+        &self,
+        rows: &impl Rows,
+        run: Range<usize>,
+        slots: &[u32],
+        sums: &mut [Strip],
+        echoes: &mut [Echo],
+    ) {
+        self.isa.run(AddDistances { panel: self, rows, run, slots, sums, echoes });
     }
 
     /// Adds the distances of `N` rows from the lanes that start at `first`.
@@ -113,6 +128,7 @@ impl Panel {
         first: usize,
         entries: impl Entries<N>,
         totals: &mut [S::f64s; VECTORS],
+        echoes: &mut [Echo],
     ) {
         let mut distances = match self.distance {
             Distance::Manhattan => self.gaps::<S, AbsoluteGap, N>(simd, first, entries.clone()),
@@ -143,6 +159,14 @@ impl Panel {
             }
             for v in 0..VECTORS {
                 totals[v] = simd.add_f64s(totals[v], distances[v]);
+            }
+            if let Some(echo) = echoes.get_mut(row) {
+                let in_use: [S::f64s; VECTORS] = load(&self.in_use.0[first..]);
+                for v in 0..VECTORS {
+                    let part = &mut echo[v * S::F64_LANES % 8..];
+                    // The product is exact, so fusing it changes nothing.
+                    store(part, simd.multiply_add_f64(distances[v], in_use[v], load(part)));
+                }
             }
         }
     }
@@ -206,6 +230,7 @@ struct AddDistances<'a, R> {
     run: Range<usize>,
     slots: &'a [u32],
     sums: &'a mut [Strip],
+    echoes: &'a mut [Echo],
 }
 
 impl<R: Rows> Kernel for AddDistances<'_, R> {
@@ -213,12 +238,13 @@ impl<R: Rows> Kernel for AddDistances<'_, R> {
 
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
-        let Self { panel, rows, run, slots, sums } = self;
+        let Self { panel, rows, run, slots, sums, echoes } = self;
         for first in (0..PANEL).step_by(VECTORS * S::F64_LANES) {
             let mut totals = [simd.splat_f64s(0.0); VECTORS];
             let mut row = run.start;
             while row < run.end {
                 let (this, next) = (rows.entries(row), rows.entries((row + 1).min(run.end - 1)));
+                let echoes = echoes.get_mut(row - run.start..).unwrap_or_default();
                 // Two rows share each load, since a wide panel does not fit the nearest cache.
                 if row + 1 < run.end && panel.is_spanned_by(&this) && panel.is_spanned_by(&next) {
                     panel.measure(
@@ -226,10 +252,11 @@ impl<R: Rows> Kernel for AddDistances<'_, R> {
                         first,
                         this.zip(next).map(|((column, a), (_, b))| (column, [a, b])),
                         &mut totals,
+                        echoes,
                     );
                     row += 2;
                 } else {
-                    panel.measure(simd, first, this.map(|(column, x)| (column, [x])), &mut totals);
+                    panel.measure(simd, first, this.map(|(column, x)| (column, [x])), &mut totals, echoes);
                     row += 1;
                 }
             }

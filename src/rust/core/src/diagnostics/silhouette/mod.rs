@@ -1,6 +1,8 @@
 //! Rousseeuw (1987), "Silhouettes: a graphical aid to the interpretation and validation of cluster
 //! analysis".
 
+mod halved;
+
 use bytemuck::Zeroable;
 
 use super::cells::Cells;
@@ -31,6 +33,13 @@ pub fn widths<R: Rows>(
     let mut positions: Vec<u32> = buffer::zeroed(rows.count())?;
     cells.order.iter().zip(0..).for_each(|(&row, position)| positions[row as usize] = position);
 
+    if let [partition] = partitions {
+        if scored.len() == rows.count() && rows.count() >= 2 * PANEL * partition.clusters {
+            let widths = halved::widths(&cells, distance, runtime)?;
+            return buffer::collect(scored.iter().map(|&row| widths[positions[row as usize] as usize]));
+        }
+    }
+
     let mut widths = buffer::zeroed(scored.len() * partitions.len())?;
     let panels = scored.chunks(PANEL).zip(widths.chunks_mut(PANEL * partitions.len()));
     runtime.plan(panels.len());
@@ -41,9 +50,13 @@ pub fn widths<R: Rows>(
         for (lane, (&row, widths)) in scored.iter().zip(widths.chunks_mut(partitions.len())).enumerate() {
             let to_itself = distance.reflexive(rows.entries(row as usize));
             for ((width, partition), span) in widths.iter_mut().zip(partitions).zip(&cells.spans) {
-                let sum = |cluster: usize| tally.sums[span.start + cluster].0[lane];
-                *width =
-                    Width::new(partition.labels[row as usize] as usize, &cells.sizes[span.clone()], sum, to_itself);
+                let (own, sizes) = (partition.labels[row as usize] as usize, &cells.sizes[span.clone()]);
+                let mut view = View::BLANK;
+                tally.sums[span.clone()]
+                    .iter()
+                    .enumerate()
+                    .for_each(|(cluster, sums)| view.meet(cluster, sums.0[lane], own, sizes));
+                *width = view.width(sizes[own], to_itself);
             }
         }
         runtime.advance(1);
@@ -52,16 +65,31 @@ pub fn widths<R: Rows>(
     Ok(widths)
 }
 
-impl Width {
-    /// `sum` gives the row's total distance from a cluster.
-    fn new(own: usize, sizes: &[usize], sum: impl Fn(usize) -> f64, to_itself: f64) -> Self {
-        let others = (0..sizes.len()).filter(|&cluster| cluster != own);
-        let means = others.map(|cluster| (cluster, sum(cluster) / sizes[cluster] as f64));
-        let nearest = means.reduce(|best, next| if next.1 < best.1 { next } else { best });
-        let (neighbour, between) = nearest.expect("there is another cluster");
-        let within = (sum(own) - to_itself).max(0.0) / (sizes[own] - 1) as f64;
-        let is_undecided = sizes[own] == 1 || within == between;
-        let width = if is_undecided { 0.0 } else { (between - within) / within.max(between) };
-        Self { neighbour: neighbour as u32, width }
+/// What a row has seen of the clusters so far.
+#[derive(Clone, Copy)]
+struct View {
+    own_sum: f64,
+    /// The mean distance from the nearest other cluster, and that cluster.
+    nearest: (f64, u32),
+}
+
+impl View {
+    const BLANK: Self = Self { own_sum: 0.0, nearest: (f64::INFINITY, u32::MAX) };
+
+    /// `sum` is the row's total distance from another cluster, or from part of its `own`.
+    fn meet(&mut self, cluster: usize, sum: f64, own: usize, sizes: &[usize]) {
+        let seen = (sum / sizes[cluster] as f64, cluster as u32);
+        if cluster == own {
+            self.own_sum += sum;
+        } else if seen < self.nearest {
+            self.nearest = seen;
+        }
+    }
+
+    fn width(self, own_size: usize, to_itself: f64) -> Width {
+        let (between, neighbour) = self.nearest;
+        let within = (self.own_sum - to_itself).max(0.0) / (own_size - 1) as f64;
+        let is_undecided = own_size == 1 || within == between;
+        Width { neighbour, width: if is_undecided { 0.0 } else { (between - within) / within.max(between) } }
     }
 }
