@@ -51,10 +51,11 @@ check_flag <- function(value, name = deparse(substitute(value))) {
 #' @return A string.
 #' @noRd
 check_choice <- function(value, choices, name = deparse(substitute(value))) {
-  if (is.null(value) || (length(value) > 1L && identical(value, choices))) {
+  is_text <- is.character(value) && !anyNA(value)
+  if (is.null(value) || (is_text && length(value) == length(choices) && all(value == choices))) {
     return(choices[[1L]])
   }
-  found <- if (is.character(value) && length(value) == 1L) pmatch(value, choices) else NA
+  found <- if (is_text && length(value) == 1L) pmatch(value, choices) else NA
   if (is.na(found)) abort_argument(name, paste("one of", enumerate(choices, '"')), value)
   choices[[found]]
 }

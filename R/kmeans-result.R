@@ -10,7 +10,7 @@ methods::setOldClass(c("rkmeans", "kmeans"))
 #' @noRd
 new_fit <- function(result, table, method, starts, threads = NULL) {
   k <- length(result$size)
-  cluster <- label_all_rows(result, table, threads)
+  cluster <- if (is.null(table$rows)) result$cluster else label_all_rows(result, table, threads)
   names(cluster) <- table$row_names
   centers <- to_data_units(result$centers, table)
   dimnames(centers) <- list(seq_len(k), table$names)
@@ -59,6 +59,8 @@ label_all_rows <- function(result, table, threads = NULL) {
 #' @param refills Number: how often a centre had no rows.
 #' @noRd
 report_course <- function(fit, refills) {
+  # Each `$` would look for a method, which a small fit notices.
+  fit <- unclass(fit)
   # The means of a random partition all lie close together, so empty clusters are expected there.
   if (refills > 0 && fit$details$init != "partition") {
     inform(

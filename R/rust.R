@@ -1,5 +1,13 @@
 # The only file that calls Rust. Routines never raise R errors: they return failures as values, raised here.
 
+# The bridge's routines, by their names in Rust.
+routines <- new.env(parent = emptyenv())
+
+.onLoad <- function(libname, pkgname) {
+  registered <- getDLLRegisteredRoutines(pkgname)$.Call
+  list2env(stats::setNames(unclass(registered), sub("^wrap__", "", names(registered))), routines)
+}
+
 #' Run a routine of the engine
 #' @param routine String: the name of an `#[extendr]` function of the bridge.
 #' @param ... Its arguments, in order, but for the last, which is the session made here.
@@ -12,10 +20,10 @@
 call_rust <- function(routine, ..., threads = NULL, task = "Working", explain = NULL) {
   frame <- environment()
   poll <- function(done, total) poll_session(frame, done, total)
-  threads <- threads %||% getOption("rkmeans.threads")
+  if (is.null(threads)) threads <- getOption("rkmeans.threads")
   session <- list(if (!is.null(threads)) check_count(threads, max = 1024L), getOption("rkmeans.simd"), poll)
-  result <- .Call(dontCheck(parent.env(frame)[[paste0("wrap__", routine)]]), ..., session)
-  if (!inherits(result, "rkmeans_failure")) {
+  result <- .Call(dontCheck(routines[[routine]]), ..., session)
+  if (!is.object(result) || !inherits(result, "rkmeans_failure")) {
     return(result)
   }
   if (result$kind == "interrupted") resignal(frame$caught)

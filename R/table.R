@@ -33,7 +33,7 @@ as_table <- function(x, argument = "x", like = NULL) {
 new_table <- function(blocks, height, width, names, row_names, sparse = FALSE) {
   list(
     blocks = blocks, sparse = sparse, height = height, width = width, names = names, row_names = row_names,
-    columns = NULL, rows = NULL, center = NULL, scale = NULL, weights = NULL
+    columns = NULL, rows = NULL, center = NULL, scale = NULL, weights = NULL, argument = NULL
   )
 }
 
