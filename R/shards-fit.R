@@ -29,7 +29,8 @@
 #' back from each shard. However the call ends, the workers are left without the data and ready for other work. Ctrl-C
 #' therefore waits for the step that they are on. A second Ctrl-C does not wait, and the cluster should then be stopped.
 #'
-#' The result is identical for any number and kind of workers.
+#' The result is identical for any number and kind of workers. On Linux, the default sockets of `makeCluster()` can add
+#' 90 ms to each iteration. `vignette("speed")` shows how to turn that off.
 #'
 #' @section Seeding:
 #' k-means|| draws one row, and then 2k more in each of three passes, with chances in proportion to the squared

@@ -96,11 +96,13 @@ sparse_profile <- function(table, members, weights) {
 #' @return A matrix with a row for each column: the mean and standard deviation of its finite values.
 #' @noRd
 finite_moments <- function(table) {
-  of_column <- function(values) {
+  moments <- table_moments(table)
+  for (j in which(lengths(missing_rows(table)) > 0L)) {
+    values <- table_values(table, j)
     values <- values[is.finite(values)]
-    if (length(values) > 0L) column_moments(values) else c(NA, NA)
+    moments[j, ] <- if (length(values) > 0L) column_moments(values) else NA
   }
-  do.call(rbind, map_columns(table, of_column))
+  moments
 }
 
 # Picking columns would drop the attribute that the heat map needs.

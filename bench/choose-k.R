@@ -8,15 +8,6 @@ compare <- function(task, peer, theirs, ours, target = NA) {
   data.frame(task, peer, theirs, ours, ratio = theirs / ours, target)
 }
 
-diamonds <- function(n) {
-  x <- makers$diamonds()[[1L]]
-  x[sample.int(nrow(x), n), ]
-}
-
-volleyball <- function() {
-  scale(utils::read.csv(data_file("volleyball.csv"))[c("blocks_per_set", "kills_per_set")])
-}
-
 against_scikit_learn <- function(task, x, labels, target = NA) {
   theirs <- run_peers("silhouette", x = x, labels = labels)
   stopifnot(abs(mean(rsilhouette(labels, x)[, "sil_width"]) - theirs$width) < 1e-6)
@@ -69,8 +60,4 @@ parts <- list(
   }
 )
 
-asked <- commandArgs(trailingOnly = TRUE)
-for (part in if (length(asked) > 0L) asked else names(parts)) {
-  set.seed(1L)
-  show_table(paste0(part, " (times in seconds)"), parts[[part]]())
-}
+run_parts(parts)

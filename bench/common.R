@@ -6,7 +6,8 @@ threads <- 2L
 options(rkmeans.threads = threads, width = 160L)
 
 # The median wall time of a call. Quick calls are repeated for about `budget` seconds, and slow ones run once.
-seconds <- function(code, budget = 0.5) {
+# The first of several runs counts only if the code is `warm`.
+seconds <- function(code, budget = 0.5, warm = FALSE) {
   run <- eval.parent(call("function", NULL, substitute(code)))
   once <- function() {
     start <- bench::hires_time()
@@ -15,10 +16,10 @@ seconds <- function(code, budget = 0.5) {
   }
   gc()
   times <- once()
-  if (times > 2 * budget) {
+  if (times > 5 * budget) {
     return(times)
   }
-  stats::median(replicate(max(3L, min(2000L, ceiling(budget / times))), once()))
+  stats::median(c(if (warm) times, replicate(max(3L - warm, min(2000L, ceiling(budget / times))), once())))
 }
 
 # How far a call raises the process's resident memory, in megabytes. Linux only.
@@ -40,10 +41,29 @@ show_table <- function(title, table) {
   print(format(table, digits = 3L), row.names = FALSE)
 }
 
+# Shows the table of each part that the command line names, or of all. Times are in seconds.
+run_parts <- function(parts) {
+  asked <- commandArgs(trailingOnly = TRUE)
+  for (name in if (length(asked) > 0L) asked else names(parts)) {
+    set.seed(1L)
+    show_table(name, parts[[name]]())
+  }
+}
+
+# Runs code once, and returns its value with its wall time. Quick code is timed again, as by `seconds()`.
+timed <- function(code, budget = 0.3) {
+  run <- eval.parent(call("function", NULL, substitute(code)))
+  quietly <- function() suppressMessages(suppressWarnings(run()))
+  gc()
+  first <- system.time(value <- quietly(), gcFirst = FALSE)[["elapsed"]]
+  list(value = value, seconds = if (first > 5 * budget) first else seconds(quietly(), budget, warm = TRUE))
+}
+
+has_data <- function() nzchar(Sys.getenv("RKMEANS_DATA"))
+
 data_file <- function(...) {
-  folder <- Sys.getenv("RKMEANS_DATA")
-  if (!nzchar(folder)) stop("Set RKMEANS_DATA to the folder of benchmark data.")
-  file.path(folder, ...)
+  if (!has_data()) stop("Set RKMEANS_DATA to the folder of benchmark data.", call. = FALSE)
+  file.path(Sys.getenv("RKMEANS_DATA"), ...)
 }
 
 # A headerless CSV file under RKMEANS_DATA, as a double matrix.

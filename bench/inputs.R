@@ -37,8 +37,26 @@ makers <- list(
   `k = 1,000` = \() list(blobs(5e4, 16L, 100L, spread = 2), 1000L),
   wide = \() list(blobs(200L, 2e4, 5L, spread = 0.2), 5L),
   duplicated = \() list(blobs(2000L, 4L, 16L)[sample.int(2000L, 3e5, replace = TRUE), ], 16L),
-  sorted = \() list((\(x) x[order(x[, 1L]), ])(blobs(2e5, 4L, 16L, spread = 2)), 16L)
+  sorted = \() list((\(x) x[order(x[, 1L]), ])(blobs(2e5, 4L, 16L, spread = 2)), 16L),
+  # These five were added after tuning.
+  `heavy tails` = \() list(exp(blobs(1e5, 12L, 8L, spread = 0.7)), 15L),
+  `yes or no` = \() list((blobs(5e4, 60L, 12L, spread = 0.7) > 0.5) + 0, 12L),
+  `one column` = \() list(matrix(stats::rgamma(5e5, 2)), 10L),
+  colours = \() list(round(255 * stats::plogis(blobs(3e5, 3L, 12L, spread = 3) / 4)), 64L),
+  `short table` = \() list(blobs(2000L, 6L, 5L, spread = 1.5), 5L)
 )
+
+needs_data <- c("letter", "mnist", "cifar_patches", "skin")
+
+diamonds <- function(n) {
+  x <- makers$diamonds()[[1L]]
+  x[sample.int(nrow(x), n), ]
+}
+
+# The lecture's two standardised columns.
+volleyball <- function() {
+  scale(utils::read.csv(data_file("volleyball.csv"))[c("blocks_per_set", "kills_per_set")])
+}
 
 # An input with its starting centres: distinct rows, drawn at random.
 make_input <- function(name) {

@@ -22,7 +22,7 @@ large <- function(name, target) {
 
 parts <- list(
   small = function() {
-    teams <- as.data.frame(scale(utils::read.csv(data_file("volleyball.csv"))[c("blocks_per_set", "kills_per_set")]))
+    teams <- as.data.frame(volleyball())
     control <- list(initcent = "kmeanspp")
     theirs <- seconds(flexclust::kcca(teams, k = 4, control = control), budget = 1)
     compare("k-means++, 334 x 2, k = 4", theirs, seconds(rkcca(teams, k = 4, control = control)), target = 10)
@@ -39,9 +39,4 @@ parts <- list(
   }
 )
 
-run_part <- function(part) {
-  set.seed(1L)
-  part()
-}
-asked <- commandArgs(trailingOnly = TRUE)
-show_table("Seconds", do.call(rbind, lapply(if (length(asked) > 0L) parts[asked] else parts, run_part)))
+run_parts(parts)

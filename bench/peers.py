@@ -20,7 +20,7 @@ Row = dict[str, Any]
 def timed(run: Callable[[], Any], budget: float = 0.4) -> tuple[float, Any]:
     """The median wall time, and the result. Quick calls are repeated, and slow ones run once."""
     times: list[float] = []
-    while not times or (times[0] < 2 * budget and (len(times) < 4 or sum(times) < budget)):
+    while not times or (times[0] < 4 * budget and (len(times) < 4 or sum(times) < budget)):
         start = time.perf_counter()
         result = run()
         times.append(time.perf_counter() - start)

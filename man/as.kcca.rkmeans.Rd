@@ -14,6 +14,9 @@
 \item{save.data}{Logical: whether to keep the data in the object, for plots.}
 
 \item{...}{Must be empty.}
+
+\item{threads}{Integer or \code{NULL}: how many threads to use; see \link{rkmeans-package} for the default. Results never
+depend on it.}
 }
 \value{
 An object of class \code{"kcca"} with the fit's labels and centres. After \code{scale = TRUE} its centres are in the

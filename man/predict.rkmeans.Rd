@@ -16,6 +16,9 @@ unless the fit has one column. Without \code{newdata}, the fit's own labels are 
 \item{type}{String: \code{"cluster"} for labels, or \code{"distance"} for the distance to every centre.}
 
 \item{...}{Must be empty.}
+
+\item{threads}{Integer or \code{NULL}: how many threads to use; see \link{rkmeans-package} for the default. Results never
+depend on it.}
 }
 \value{
 An integer vector with each row's nearest centre, where a tie goes to the lowest label. Or a matrix of

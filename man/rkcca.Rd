@@ -45,6 +45,9 @@ step. A positive \code{verbose} reports how the fit ended.}
 family, of squared distances.}
 
 \item{na.rm}{Logical: whether rows with a missing or infinite value are left out, with the label \code{NA}.}
+
+\item{threads}{Integer or \code{NULL}: how many threads to use; see \link{rkmeans-package} for the default. Results never
+depend on it.}
 }
 \value{
 An object of flexclust's class \code{"kcca"} or \code{"kccasimple"}. The slot \code{cldist} holds unsquared distances: for

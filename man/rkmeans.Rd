@@ -9,7 +9,7 @@ rkmeans(
   centers,
   iter.max = 1000L,
   nstart = 1L,
-  algorithm = c("auto", "Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"),
+  algorithm = c("auto", "Hartigan-Wong", "Lloyd", "Forgy", "MacQueen", "mini-batch"),
   trace = FALSE,
   ...,
   init = c("random", "kmeans++", "partition"),
@@ -22,6 +22,119 @@ rkmeans(
   threads = NULL
 )
 }
+\arguments{
+\item{x}{A numeric data frame, matrix or vector, or a sparse matrix of the Matrix package, with a row for each
+observation. Logical columns count as 0 and 1. It may have up to 2^31 - 1 rows.}
+
+\item{centers}{Integer: the number of clusters. Or a data frame or matrix of distinct starting centres, in the units
+of \code{x}, whose columns are matched by name where both sides have names. For one column, a vector will do. Given
+centres are the one start, and are never relocated.}
+
+\item{iter.max}{Integer: the most iterations for each start.}
+
+\item{nstart}{Integer: the number of starts, up to a million. The first with the lowest total wins.}
+
+\item{algorithm}{String: \code{"auto"}, \code{"Hartigan-Wong"}, \code{"Lloyd"} (also called \code{"Forgy"}), \code{"MacQueen"} or
+\code{"mini-batch"}. See Algorithms.}
+
+\item{trace}{Logical: whether to report each start's total and the winner's iterations, as a message at the end.}
+
+\item{...}{Must be empty. The arguments after it need their full names.}
+
+\item{init}{String: how starts are made. \code{"random"} draws rows just as \code{kmeans()} does. \code{"kmeans++"} draws each
+seed in proportion to its squared distance from the seeds before. \code{"partition"} takes the means of a random
+partition.}
+
+\item{candidates}{Integer, up to 1000: how many rows \code{"kmeans++"} draws for each seed, to keep the best. The default
+is \code{2 + floor(log(k))}, and 1 is the textbook form.}
+
+\item{effort}{Number from 0 to a million: how long \code{"auto"} searches. It counts work and not seconds, so results are
+reproducible. More is never worse under the same seed, and takes about proportionally longer.}
+
+\item{weights}{Numeric vector or \code{NULL}: a case weight for each row. Means and sums of squares are weighted, \code{size}
+still counts rows, and rows move whole. A row of weight 0 only gets its nearest label.}
+
+\item{scale}{Logical: whether to cluster \code{scale(x)}. Labels and sums of squares are then those of the scaled data,
+while every centre that goes in or out is in the data's own units. Scaling is unweighted, uses the complete rows,
+leaves a constant column alone, and keeps a sparse matrix sparse.}
+
+\item{na.rm}{Logical: whether rows with a missing or infinite value are left out, and get the label \code{NA}. Otherwise
+they are an error.}
+
+\item{history}{Logical: whether to record the winning start, iteration by iteration. That takes 12 bytes for each
+row and iteration.}
+
+\item{threads}{Integer or \code{NULL}: how many threads to use; see \link{rkmeans-package} for the default. Results never
+depend on it.}
+}
+\value{
+An object of class \code{c("rkmeans", "kmeans")}. It is plain data, holds no copy of \code{x}, and can be saved with
+\code{\link[=saveRDS]{saveRDS()}}. It has the components of a \code{\link[stats:kmeans]{stats::kmeans()}} result (\code{cluster}, \code{centers}, \code{totss}, \code{withinss},
+\code{tot.withinss}, \code{betweenss}, \code{size}, \code{iter} and \code{ifault}), and then:
+\itemize{
+\item \code{details}, a list of \code{algorithm}, \code{init}, \code{converged}, \code{weighted}, \code{scaling} (\code{center} and \code{scale}, or \code{NULL}),
+\code{start_totals} (each start's \code{tot.withinss}), \code{gain} (how much the search lowered the best of them, or \code{NULL}
+where none ran) and \code{format_version}.
+\item \code{history}, if asked for: the data frames \code{centers} (\code{iteration}, \code{cluster} and the coordinates) and \code{labels}
+(\code{iteration}, \code{row}, \code{cluster}). Iteration 0 holds the seeds, in the order drawn, with each row's nearest seed.
+Whatever the search gained is one last iteration.
+}
+}
 \description{
-K-means clustering
+Write \code{rkmeans()} for \code{\link[stats:kmeans]{stats::kmeans()}}, and you get the same answer or a strictly better one, much sooner. Name an
+\code{algorithm}, and you get exactly the answer that \code{kmeans()} gives under the same seed.
+}
+\section{Algorithms}{
+
+\code{"auto"} runs Hartigan-Wong from the starts that \code{kmeans()} would draw. It then looks for centres of the best start
+that would do more good elsewhere, and moves them. If that finds no total that is lower by more than 1e-10,
+relative, the result is that of \code{kmeans()}, labels included. The search draws nothing from R's generator, and is
+skipped if \code{iter.max} cut the best start short. With one column it returns the proven optimum.
+
+\code{"Hartigan-Wong"}, \code{"Lloyd"} and \code{"MacQueen"} make the very moves that they make in \code{kmeans()}.
+
+\code{"mini-batch"} suits millions of rows, where a total that is a percent or two higher will do. It first fits a
+sample as \code{"auto"} would, unless \code{effort} is 0 or the centres are given. Centres then follow random batches of 64
+rows a cluster, at least 2048, and a centre that wins no row is moved. An iteration is ten batches, and the run stops
+after three that do not help a fixed sample. A last pass over all rows gives the labels, whose means are the centres,
+so \code{predict()} may differ from the labels on a few rows at the borders. \code{history} has the start and that last pass.
+}
+
+\section{Differences from kmeans()}{
+
+\code{rkmeans()} differs only where \code{kmeans()} fails its user. It runs to convergence by default, never abandons
+Hartigan-Wong's quick stage, moves an empty cluster's centre to the row that gains most, and keeps its digits on data
+of extreme size or offset. \code{vignette("coming-from-kmeans")} has the full list.
+}
+
+\examples{
+set.seed(1)
+fit <- rkmeans(USArrests, centers = 4, nstart = 30, scale = TRUE)
+summary(fit)
+
+# With an algorithm named, the answer is that of kmeans().
+set.seed(1)
+ours <- rkmeans(iris[, 1:4], 3, algorithm = "Hartigan-Wong")
+set.seed(1)
+identical(ours$cluster, kmeans(iris[, 1:4], 3)$cluster)
+
+# By default, it finds the groups that kmeans() usually misses.
+x <- rep(1:8 * 100, each = 20) + rnorm(160)
+kmeans(x, 8)$size
+rkmeans(x, 8)$size
+}
+\references{
+Arthur, D. and Vassilvitskii, S. (2007). k-means++: the advantages of careful seeding. \emph{SODA 2007}, 1027-1035.
+
+Hartigan, J. A. and Wong, M. A. (1979). A K-means clustering algorithm. \emph{Applied Statistics} 28, 100-108.
+
+Lloyd, S. P. (1982). Least squares quantization in PCM. \emph{IEEE Transactions on Information Theory} 28, 129-137.
+
+MacQueen, J. (1967). Some methods for classification and analysis of multivariate observations. \emph{Fifth Berkeley
+Symposium on Mathematical Statistics and Probability} 1, 281-297.
+
+Sculley, D. (2010). Web-scale k-means clustering. \emph{WWW 2010}, 1177-1178.
+}
+\seealso{
+\code{\link[=predict.rkmeans]{predict.rkmeans()}}, \code{\link[=choose_k]{choose_k()}}, \code{\link[=cluster_profile]{cluster_profile()}}, \code{\link[=rkcca]{rkcca()}} and \code{\link[=rkmeans_shards]{rkmeans_shards()}}.
 }

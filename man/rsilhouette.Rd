@@ -22,6 +22,9 @@ fits are refused.}
 \code{sample}, only that many random rows are scored. Each is still measured against all rows, so its width is exact,
 and the mean is unbiased.}
 
+\item{threads}{Integer or \code{NULL}: how many threads to use; see \link{rkmeans-package} for the default. Results never
+depend on it.}
+
 \item{digits}{Integer: significant digits.}
 }
 \value{
