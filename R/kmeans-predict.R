@@ -33,7 +33,8 @@ predict.rkmeans <- function(object, newdata, type = c("cluster", "distance"), ..
 #' @return Its labels, an integer vector.
 #' @noRd
 fit_labels <- function(fit) {
-  fit$cluster %||% abort("no_labels", "This fit was made without labels.", hint = "Use `predict()` on the rows you need.")
+  fit$cluster %||%
+    abort("no_labels", "This fit was made without labels.", hint = "Use `predict()` on the rows you need.")
 }
 
 #' A table with a fit's columns, that the engine will read in the fit's coordinates
@@ -64,7 +65,10 @@ clustered_table <- function(fit, data, argument = "data") {
 #' @noRd
 check_same_rows <- function(rows, labels, argument) {
   if (rows != labels) {
-    abort("rows", "`", argument, "` has ", count_of(rows, "row"), ", but the clustering has ", count_of(labels, "label"), ".")
+    abort(
+      "rows", "`", argument, "` has ", count_of(rows, "row"), ", but the clustering has ", count_of(labels, "label"),
+      "."
+    )
   }
 }
 

@@ -37,7 +37,7 @@ print.rkmeans <- function(x, digits = getOption("digits"), ...) {
 #' @export
 summary.rkmeans <- function(object, ...) {
   size <- object$size
-  clusters <- list2DF(list(cluster = seq_along(size), size = size, share = size / sum(size), withinss = object$withinss))
+  clusters <- data.frame(cluster = seq_along(size), size, share = size / sum(size), withinss = object$withinss)
   copied <- object[c("centers", "totss", "tot.withinss", "betweenss", "iter", "details")]
   structure(c(list(clusters = clusters, notes = fit_notes(object)), copied), class = "summary.rkmeans")
 }
@@ -100,7 +100,9 @@ explained_share <- function(fit) {
 fit_notes <- function(fit) {
   left_out <- if (anyNA(fit$cluster)) sum(is.na(fit$cluster)) else 0L
   as.character(c(
-    if (!is.null(fit$details$scaling)) "Columns were standardised: means are in the data's units, sums of squares are not.",
+    if (!is.null(fit$details$scaling)) {
+      "Columns were standardised: means are in the data's units, sums of squares are not."
+    },
     if (fit$details$weighted) "Means and sums of squares are weighted.",
     if (left_out > 0L) paste0("Left out, with the label NA: ", count_of(left_out, "incomplete row"), "."),
     if (!fit$details$converged) paste0("The fit did not converge in ", count_of(fit$iter - 1L, "iteration"), ".")

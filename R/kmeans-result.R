@@ -80,5 +80,6 @@ report_course <- function(fit, refills) {
 #' @param iterations Integer.
 #' @noRd
 warn_not_converged <- function(iterations) {
-  warn("convergence", "The fit did not converge in ", count_of(iterations, "iteration"), ".", hint = "Raise `iter.max`.")
+  limit <- count_of(iterations, "iteration")
+  warn("convergence", "The fit did not converge in ", limit, ".", hint = "Raise `iter.max`.")
 }

@@ -59,6 +59,6 @@ check_distinct_centers <- function(centers, argument) {
   later <- if (anyDuplicated(rowSums(centers))) anyDuplicated(centers) else 0L
   if (later > 0L) {
     earlier <- which(colSums(t(centers) != centers[later, ]) == 0L)[[1L]]
-    abort("argument", "The starting centres in `", argument, "` must differ, but ", earlier, " and ", later, " are equal.")
+    abort("argument", "The centres in `", argument, "` must differ, but ", earlier, " and ", later, " are equal.")
   }
 }

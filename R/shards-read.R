@@ -119,12 +119,13 @@ shared_layout <- function(surveys, job) {
   each <- function(name) lapply(surveys, `[[`, name)
   if (all(lengths(each("few")) > 0L)) {
     distinct <- nrow(unique(do.call(rbind, each("few"))))
-    if (distinct < job$k) explain_failure(list(argument = "shards"))(list(kind = "too_few_rows", facts = c(job$k, distinct)))
+    if (distinct < job$k) abort_too_few_rows(job$k, distinct, list(argument = "shards"))
   }
   ranges <- rbind(Reduce(pmin, each("ranges"))[1L, ], Reduce(pmax, each("ranges"))[2L, ])
   layout$sparse <- any(unlist(each("sparse")))
   if (job$scale) {
-    layout <- with_scaling(layout, as_scaling(pooled_moments(each("moments"), unlist(each("count")), ranges), layout$sparse))
+    moments <- pooled_moments(each("moments"), unlist(each("count")), ranges)
+    layout <- with_scaling(layout, as_scaling(moments, layout$sparse))
   }
   ranges <- to_engine_units(ranges, layout)
   c(layout, list(heights = heights, ranges = ranges, frame = call_rust("shared_frame", ranges)))
@@ -155,8 +156,9 @@ pooled_moments <- function(moments, counts, ranges) {
 #'   is `NULL` if no row is complete.
 #' @noRd
 open_shard <- function(table, index, layout, job) {
-  if ((table$height %||% 0L) != layout$heights[[index]]) {
-    abort("data", "`read` gave ", count_of(layout$heights[[index]], "row"), " at first, and then ", table$height %||% 0L, ".")
+  heights <- c(layout$heights[[index]], table$height %||% 0L)
+  if (heights[[1L]] != heights[[2L]]) {
+    abort("data", "`read` gave ", count_of(heights[[1L]], "row"), " at first, and then ", heights[[2L]], ".")
   }
   table <- with_scaling(match_columns(table, columns_of(layout)), if (!is.null(layout$scale)) layout)
   handle <- if (rows_in_use(table) > 0L) {

@@ -26,7 +26,7 @@ enlist <- function(crew, job) {
   replies <- gather(crew, envoy(introduce), list(dirname(getNamespaceInfo(topenv(), "path"))))
   unfit <- Filter(function(reply) !identical(reply$version, version), replies)
   if (length(unfit) > 0L) {
-    abort("worker", "rkmeans ", version, " must be installed on every worker. It is not for ", enumerate(names(unfit), ""), ".")
+    abort("worker", "rkmeans ", version, " is not installed for ", enumerate(names(unfit), ""), ".")
   }
   crew$ids <- names(replies)
   broadcast(crew, "hold_job", list(job, vapply(replies, `[[`, "", "host")))

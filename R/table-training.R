@@ -23,7 +23,7 @@ training_table <- function(x, weights = NULL, scale = FALSE, na.rm = FALSE) {
 #' @noRd
 check_weights <- function(weights, height, na.rm) {
   if (!is_numbers(weights) || length(weights) != height) {
-    abort_argument("weights", paste("a numeric vector with one value for each of the", count_of(height, "row")), weights)
+    abort_argument("weights", paste("a numeric vector with a value for each of the", count_of(height, "row")), weights)
   }
   weights <- as.double(plain_numbers(weights))
   bad <- which(weights < 0 | is.infinite(weights) | (is.na(weights) & !na.rm))
@@ -65,12 +65,17 @@ weigh_rows <- function(table, weights, na.rm) {
 explain_failure <- function(table, argument = "centers") {
   function(failure) {
     if (failure$kind == "missing") check_complete(table)
-    if (failure$kind == "too_few_rows") {
-      abort(
-        "too_few_rows", "`", argument, "` asks for ", count_of(failure$facts[[1L]], "cluster"), ", but `",
-        table$argument, "` has only ", count_of(failure$facts[[2L]], "distinct row"),
-        if (!is.null(table$unweighted)) " of positive weight" else if (!is.null(table$rows)) " with no missing value", "."
-      )
-    }
+    if (failure$kind == "too_few_rows") abort_too_few_rows(failure$facts[[1L]], failure$facts[[2L]], table, argument)
   }
+}
+
+#' @param k,distinct Numbers: the clusters asked for, and the distinct rows.
+#' @inheritParams explain_failure
+#' @noRd
+abort_too_few_rows <- function(k, distinct, table, argument = "centers") {
+  kind <- if (!is.null(table$unweighted)) " of positive weight" else if (!is.null(table$rows)) " with no missing value"
+  abort(
+    "too_few_rows", "`", argument, "` asks for ", count_of(k, "cluster"), ", but `", table$argument, "` has only ",
+    count_of(distinct, "distinct row"), kind, "."
+  )
 }

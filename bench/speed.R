@@ -69,16 +69,16 @@ hartigan_wong <- function(input) {
 }
 
 # Every timing starts from one seed, so that both draw the same starts.
-against_kmeans <- function(work, name, x, k, ..., algorithm = NULL) {
-  seeded <- function(fit) function() {
+default_call <- function(input) {
+  seeded <- function(fit) {
     set.seed(1L)
-    fit(x, k, ..., algorithm = algorithm)
+    fit(input$x, input$k)
   }
-  ours <- timed_twice(seeded(rkmeans))
-  theirs <- timed(seeded(kmeans)())
+  ours <- timed_twice(\() seeded(rkmeans))
+  theirs <- timed(seeded(kmeans))
   total <- theirs$value$tot.withinss / ours$value$tot.withinss
   stopifnot(total > 1 - 1e-10)
-  result(work, name, "kmeans()", theirs$seconds, ours, total)
+  result("Default", input$name, "kmeans()", theirs$seconds, ours, total)
 }
 
 # Seeding has no function of its own, so its time is what it adds to a fit of one iteration.
@@ -109,8 +109,7 @@ small_calls <- function() {
 measure_input <- function(name) {
   message("Timing ", name)
   input <- make_input(name)
-  default <- against_kmeans("Default", name, input$x, input$k)
-  rows <- rbind(lloyd_and_predict(input), hartigan_wong(input), default, seeding(input))
+  rows <- rbind(lloyd_and_predict(input), hartigan_wong(input), default_call(input), seeding(input))
   cbind(rows, shape = sprintf("%s x %s, k = %s", nrow(input$x), ncol(input$x), input$k))
 }
 

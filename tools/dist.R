@@ -35,7 +35,7 @@ credit_crates <- function(manifest, stage) {
   dir.create(file.path(stage, "inst"), showWarnings = FALSE)
   heading <- "The Rust crates in src/rust/vendor.tar.xz, each with its licence and authors."
   writeLines(c(heading, "", credits), file.path(stage, "inst", "AUTHORS"))
-  cat("Copyright: For the bundled Rust crates, see inst/AUTHORS.\n", file = file.path(stage, "DESCRIPTION"), append = TRUE)
+  write("Copyright: For the bundled Rust crates, see inst/AUTHORS.", file.path(stage, "DESCRIPTION"), append = TRUE)
 }
 
 folder <- commandArgs(trailingOnly = TRUE)

@@ -106,7 +106,10 @@ test_that("only the returned fit is warned about, once", {
 
 test_that("it carries on where kmeans() abandons the quick stage or cycles", {
   set.seed(2)
-  cases <- list(abandons = \() list(matrix(rnorm(1e5), ncol = 5L), 8L), cycles = \() list(expand.grid(1:7, 1:7) / 10, 19L))
+  cases <- list(
+    abandons = \() list(matrix(rnorm(1e5), ncol = 5L), 8L),
+    cycles = \() list(expand.grid(1:7, 1:7) / 10, 19L)
+  )
   for (case in cases) {
     failures <- 0L
     for (attempt in 1:40) {
@@ -168,7 +171,7 @@ test_that("a row of weight 0 only gets its nearest label", {
 
 test_that("scale = TRUE is scale(x), in the data's own units", {
   for (seed in 1:20) {
-    x <- withr::with_seed(seed, matrix(sample.int(5L, 600L, replace = TRUE), ncol = 3L) * rep(c(1, 10, 0.1), each = 200L))
+    x <- withr::with_seed(seed, matrix(sample.int(5L, 600L, TRUE), ncol = 3L) * rep(c(1, 10, 0.1), each = 200L))
     ours <- withr::with_seed(seed, rkmeans(x, 6, scale = TRUE))
     by_hand <- withr::with_seed(seed, rkmeans(scale(x), 6))
     expect_identical(ours[c(1L, 3:9)], by_hand[c(1L, 3:9)])
@@ -202,7 +205,7 @@ test_that("rows are drawn as sample.int() draws them, also from over ten million
       seed <- .Random.seed
       starts <- sample.int(n, 3L)
       after <- .Random.seed
-      assign(".Random.seed", seed, globalenv())
+      list2env(list(.Random.seed = seed), globalenv())
       fit <- suppressWarnings(rkmeans(seq_len(n), 3, iter.max = 1, algorithm = "Lloyd"))
       expect_identical(.Random.seed, after)
       midpoints <- stats::filter(sort(starts), c(0.5, 0.5))[1:2]

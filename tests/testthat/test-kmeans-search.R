@@ -51,7 +51,8 @@ test_that("effort = 10 comes within 0.2% of the lowest known volleyball totals",
 
 test_that("more effort is never worse", {
   for (seed in 1:10) {
-    totals <- vapply(c(0, 1, 2, 10, 30), \(effort) withr::with_seed(seed, rkmeans(quakes, 25, effort = effort))$tot.withinss, 0)
+    total <- function(effort) withr::with_seed(seed, rkmeans(quakes, 25, effort = effort))$tot.withinss
+    totals <- vapply(c(0, 1, 2, 10, 30), total, 0)
     expect_false(is.unsorted(rev(totals)))
   }
 })

@@ -17,7 +17,7 @@ test_that("tidyverse pipelines run with only the name changed", {
   for (package in c("dplyr", "tidyr", "purrr", "ggplot2", "ggthemes", "gt")) skip_if_not_installed(package)
   teams <- dplyr::as_tibble(volleyball()) |>
     dplyr::mutate(kills = as.numeric(scale(kills_per_set)), blocks = as.numeric(scale(blocks_per_set)))
-  settings <- list(list("Lloyd", 1L, 20L), list("Lloyd", 1L, 10L), list("Lloyd", 30L, 20L), list("Hartigan-Wong", 30L, 20L))
+  settings <- Map(list, c("Lloyd", "Lloyd", "Lloyd", "Hartigan-Wong"), c(1L, 1L, 30L, 30L), c(20L, 10L, 20L, 20L))
   for (setting in settings) {
     plots <- with_both({
       fit <- teams |>
@@ -34,12 +34,14 @@ test_that("tidyverse pipelines run with only the name changed", {
   tables <- with_both({
     features <- tidyr::drop_na(dplyr::select(teams, blocks_per_set, digs_per_set, kills_per_set, aces_per_set))
     fit <- kmeans(scale(features), algorithm = "Hartigan-Wong", centers = 4, nstart = 30)
-    means <- dplyr::summarise(dplyr::mutate(features, team = fit$cluster), dplyr::across(dplyr::everything(), mean), .by = team)
+    means <- dplyr::mutate(features, team = fit$cluster) |>
+      dplyr::summarise(dplyr::across(dplyr::everything(), mean), .by = team)
     as.data.frame(gt::fmt_number(gt::gt(means), decimals = 2))
   })
   expect_identical(tables$ours, tables$theirs)
 
-  elbows <- with_both(purrr::map_dbl(2:15, \(k) kmeans(teams[c("blocks", "kills")], centers = k, nstart = 30)$tot.withinss))
+  two <- teams[c("blocks", "kills")]
+  elbows <- with_both(purrr::map_dbl(2:15, \(k) kmeans(two, centers = k, nstart = 30)$tot.withinss))
   expect_true(all(elbows$ours <= elbows$theirs * (1 + 1e-10)))
 })
 

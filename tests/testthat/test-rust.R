@@ -36,7 +36,7 @@ test_that("a time limit stops a call that would run for hours, and the next call
   skip_on_cran()
   withr::defer(setTimeLimit())
   x <- matrix(runif(1e6), ncol = 10L)
-  endless <- list(list(effort = 1e6), list(nstart = 1e5, algorithm = "Lloyd"), list(nstart = 1e5, algorithm = "MacQueen"))
+  endless <- c(list(list(effort = 1e6)), lapply(c("Lloyd", "MacQueen"), \(name) list(nstart = 1e5, algorithm = name)))
   for (arguments in endless) {
     setTimeLimit(elapsed = 0.3, transient = TRUE)
     expect_error(do.call(rkmeans, c(list(x, 50), arguments)), "time limit")

@@ -67,8 +67,9 @@ impl Kernel for Measure<'_> {
             // Each row's partial sums for one centre fill half a vector. Zipping parts the halves,
             // and zipping again and adding leaves each row's total in its own lane.
             let mut sums = [[simd.splat_f32s(0.0); MAX_LANES / 2]; 2];
+            let [own, other] = &mut sums;
             for i in 0..half {
-                [sums[0][i], sums[1][i]] =
+                [own[i], other[i]] =
                     simd.zip(self.partial_sums(simd, first + i), self.partial_sums(simd, first + i + half));
             }
             for (mut sums, distances) in sums.into_iter().zip(&mut self.rivals.distances) {

@@ -37,8 +37,8 @@ pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, r
 /// What tells each stage which rows might move. The choice changes no move.
 enum Guides {
     Small(Everyone),
-    Medium(Screened, Everyone),
-    Large(Screened, Watch),
+    Medium(Box<Screened>, Everyone),
+    Large(Box<Screened>, Watch),
 }
 
 impl Guides {
@@ -49,15 +49,15 @@ impl Guides {
                 state.partition.tracks_drift = false;
                 Self::Small(everyone)
             }
-            Some(everyone) => Self::Medium(Screened::new(state)?, everyone),
-            None => Self::Large(Screened::new(state)?, Watch::new(state.runners_up.len(), clusters)?),
+            Some(everyone) => Self::Medium(Screened::new(state)?.into(), everyone),
+            None => Self::Large(Screened::new(state)?.into(), Watch::new(state.runners_up.len(), clusters)?),
         })
     }
 
     fn optimal_pass<R: Rows>(&mut self, state: &mut State<R>, runtime: &Runtime) -> Result<bool> {
         match self {
             Self::Small(sieve) => optimal::run(state, sieve, runtime),
-            Self::Medium(sieve, _) | Self::Large(sieve, _) => optimal::run(state, sieve, runtime),
+            Self::Medium(sieve, _) | Self::Large(sieve, _) => optimal::run(state, &mut **sieve, runtime),
         }
     }
 
