@@ -44,7 +44,7 @@
 #' `"mini-batch"` suits millions of rows, where a total that is a percent or two higher will do. It first fits a
 #' sample as `"auto"` would, unless `effort` is 0 or the centres are given. Centres then follow random batches of 64
 #' rows a cluster, at least 2048, and a centre that wins no row is moved. An iteration is ten batches, and the run stops
-#' after three that do not help a fixed sample. A last pass over all rows gives the labels, whose means are the centres,
+#' after ten that do not help a fixed sample. A last pass over all rows gives the labels, whose means are the centres,
 #' so `predict()` may differ from the labels on a few rows at the borders. `history` has the start and that last pass.
 #'
 #' @section Differences from kmeans():

@@ -64,7 +64,7 @@ plot_history <- function(view, course, steps) {
   moved <- colSums(course$labels[, steps + 1L, drop = FALSE] != course$labels[, pmax(steps, 1L)], na.rm = TRUE)
   # The first iteration may only take the means of the rows that the seeds drew to them.
   changes <- ifelse(steps == 1L & moved == 0L, "first means", paste(vapply(moved, count_of, "", "row"), "moved"))
-  titles <- ifelse(steps == 0L, "Seeds", paste0("Iteration ", steps, ": ", changes))
+  titles <- ifelse(steps == 0L, "Seeds", paste0("Iteration ", steps, "\n", changes))
   points <- panel_points(view, course, titles)
   points$cluster <- cluster_factor(course$labels[cbind(points$row, steps[points$step] + 1L)], k)
   centers <- function(relation) {

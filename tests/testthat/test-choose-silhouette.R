@@ -53,7 +53,8 @@ test_that("a sample has exact widths and a standard error", {
   x <- blobs(500L, 3L, 4L)
   fit <- rkmeans(x, 4L)
   sampled <- rsilhouette(fit, x, sample = 100L)
-  expect_identical(sampled[, ], rsilhouette(fit, x)[attr(sampled, "rows"), ])
+  # All rows together share their distances, and so add them in another order.
+  expect_equal(sampled[, ], rsilhouette(fit, x)[attr(sampled, "rows"), ], tolerance = 1e-12)
   expect_equal(attr(sampled, "se"), sd(sampled[, 3L]) / 10 * sqrt(0.8))
   expect_output(print(sampled), "100 sampled rows.*standard error")
   expect_identical(attr(rsilhouette(fit, x, sample = 1e6), "se"), 0)

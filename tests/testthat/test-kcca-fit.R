@@ -29,7 +29,9 @@ test_that("from the same start, every slot is kcca()'s", {
         theirs <- flexclust::kcca(x, k, family, simple = seed == 4L)
         # Where flexclust drops an empty cluster, the two differ on purpose.
         if (theirs@k < 3L) next
-        expect_same_slots(rkcca(x, k, family, simple = seed == 4L), theirs)
+        # A mean need not be the best Jaccard centre, so both may cycle.
+        ours <- suppressWarnings(rkcca(x, k, family, simple = seed == 4L), classes = "rkmeans_warning_convergence")
+        expect_same_slots(ours, theirs)
         compared <- compared + 1L
       }
     }

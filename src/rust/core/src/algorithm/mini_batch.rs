@@ -17,13 +17,14 @@ use crate::{buffer, nearest, Centres, Result, Runtime};
 const BATCHES_PER_ITERATION: usize = 10;
 
 /// The share of a centre's past mass that outlasts a batch.
-const MEMORY: f64 = 0.7;
+const MEMORY: f64 = 0.4;
 
-/// The run stops after `PATIENCE` iterations that do not lower the sample's loss by this share.
+/// The run stops after `PATIENCE` iterations that do not lower the sample's loss by this share. A
+/// centre can take that long to creep from one group to the next.
 const TOLERANCE: f64 = 3e-4;
-const PATIENCE: u32 = 3;
+const PATIENCE: u32 = 10;
 
-/// With fading, this leaves a mean with the noise of some 350 rows, which costs 0.3 %.
+/// The noise that this leaves in the centres costs about 0.3 % after the last pass.
 fn batch_size(clusters: usize) -> usize {
     (64 * clusters).max(2048)
 }

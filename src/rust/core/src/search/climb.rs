@@ -12,8 +12,8 @@ use crate::{Centres, Result, Runtime};
 
 /// Work is counted in runs over all rows. One unit of effort buys this many.
 const RUNS_PER_EFFORT: f64 = 3.0;
-const MOST_RUNS_PER_EFFORT: f64 = 40.0;
-const LEAST_WORK_PER_EFFORT: f64 = 5e5;
+const MOST_RUNS_PER_EFFORT: f64 = 80.0;
+const LEAST_WORK_PER_EFFORT: f64 = 1e6;
 
 /// A round's trials start from the same solution, and so can run side by side.
 const RUNS_PER_ROUND: f64 = 1.5;
