@@ -13,7 +13,7 @@ standardise <- function(table) {
 #' @return A list of `center` and `scale`, which leaves a constant column's scale alone.
 #' @noRd
 as_scaling <- function(moments, sparse) {
-  list(center = moments[, 1L] * !sparse, scale = ifelse(moments[, 2L] > 0, moments[, 2L], 1))
+  list(center = moments[, 1L] * !sparse, scale = replace(moments[, 2L], which(moments[, 2L] == 0), 1))
 }
 
 #' @inheritParams standardise
@@ -71,7 +71,7 @@ sparse_moments <- function(table) {
   means <- Matrix::colSums(values) / n
   values@x <- (values@x - rep(means, stored))^2
   deviations <- sqrt((Matrix::colSums(values) + (n - stored) * means^2) / max(1L, n - 1L))
-  cbind(means, ifelse(deviations > 1e-14 * abs(means), deviations, 0), deparse.level = 0L)
+  cbind(means, deviations * (deviations > 1e-14 * abs(means)), deparse.level = 0L)
 }
 
 #' @param table A table.

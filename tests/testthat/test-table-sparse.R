@@ -46,5 +46,6 @@ test_that("what would destroy sparsity says so, and missing values are found", {
   expect_error(rkcca(x, 2L, "kmedians"), class = "rkmeans_error_sparse")
   x[5L, 2L] <- NA
   expect_error(rkmeans(x, 2L), "`b`: 1 value, the first in row 5", class = "rkmeans_error_missing")
+  expect_error(rkmeans(x[, 2L, drop = FALSE], 2L, scale = TRUE), class = "rkmeans_error_missing")
   expect_identical(split_of(rkmeans(x, 2L, na.rm = TRUE)$cluster), "1112NA2")
 })

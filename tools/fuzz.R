@@ -1,0 +1,135 @@
+# Calls every export with odd shapes, values and arguments, as `tools/fuzz.R <first seed> <seconds>`. Each call must
+# give a right result or one of the package's own errors. Prints the seeds of those that do not.
+
+library(rkmeans)
+
+pick <- function(...) {
+  choices <- list(...)
+  choices[[sample.int(length(choices), 1L)]]
+}
+rarely <- function(chance = 0.05) stats::runif(1L) < chance
+
+nonsense <- function() {
+  pick(NULL, NA, NaN, -1, 0, 2.5, Inf, 1e10, "a", "", "%s{", TRUE, factor(3), list(), list(1), 1:3, numeric(), sum, 1i)
+}
+
+odd_matrix <- function() {
+  n <- pick(1L, 2L, 3L, 7L, 20L, 64L, 65L, 300L, 1500L)
+  d <- pick(1L, 1L, 2L, 3L, 8L, 17L, 70L)
+  values <- pick(stats::rnorm, stats::runif, stats::rcauchy, \(n) stats::rpois(n, 0.4), \(n) sample(3L, n, TRUE) / 10)
+  x <- matrix(values(n * d) * pick(1, 1, 1, 1, 1e-170, 1e-8, 1e9, 1e155) + pick(0, 0, 0, 0, 1.7e12), n)
+  if (rarely(0.1)) x[, 1L] <- x[[1L]]
+  if (rarely(0.1)) x[sample.int(length(x), 1L)] <- pick(NA, NaN, Inf, 1e300)
+  if (rarely(0.5)) colnames(x) <- rep_len(pick(paste0("v", seq_len(d)), c("size", "cluster", "a b", "%s", "", "x")), d)
+  x
+}
+
+dressed <- function(x) {
+  pick(identity, identity, as.data.frame, drop, \(x) Matrix::Matrix(x, sparse = TRUE), \(x) stats::ts(x))(x)
+}
+
+# A few of the arguments, of which some are nonsense.
+some_of <- function(...) {
+  arguments <- Filter(\(argument) rarely(0.3), list(...))
+  lapply(arguments, \(value) if (rarely()) nonsense() else value)
+}
+
+fit_arguments <- function(n) {
+  some_of(
+    algorithm = pick("auto", "Hartigan-Wong", "Lloyd", "MacQueen", "mini-batch"), nstart = pick(2L, 5L),
+    iter.max = pick(1L, 3L, 50L), init = pick("kmeans++", "partition"), effort = pick(0, 2), scale = TRUE, na.rm = TRUE,
+    history = TRUE, threads = pick(1L, 3L), weights = stats::rpois(n, 2) * pick(1, 1e-20, 1e20)
+  )
+}
+
+# Returns NULL after one of our own errors.
+attempt <- function(code) {
+  tryCatch(suppressMessages(suppressWarnings(code)), rkmeans_error = function(error) {
+    if (inherits(error, "rkmeans_error_internal")) stop(conditionMessage(error))
+  })
+}
+
+# The sizes count the labels, and the centres are the means.
+check_fit <- function(fit, x, weights) {
+  stopifnot(identical(tabulate(fit$cluster, nrow(fit$centers)), fit$size), fit$size > 0L, length(fit$cluster) == nrow(x))
+  stopifnot(!anyNA(fit$withinss), fit$withinss >= 0, is.finite(fit$centers))
+  used <- !is.na(fit$cluster)
+  share <- if (is.null(weights)) rep(1, sum(used)) else weights[used] / max(weights[used])
+  x <- x[used, , drop = FALSE]
+  means <- rowsum(share * x, fit$cluster[used]) / c(rowsum(share, fit$cluster[used]))
+  stopifnot(t(abs(means - fit$centers)) <= 1e-7 * apply(abs(x), 2L, max))
+}
+
+use_fit <- function(fit, data) {
+  uses <- alist(
+    print(fit), print(summary(fit)), predict(fit, data), predict(fit, nonsense()), tidy(fit), glance(fit),
+    augment(fit, data), cluster_profile(fit, data), print(rsilhouette(fit, data))
+  )
+  if (!isS4(fit)) {
+    uses <- c(uses, alist(
+      predict(fit, data, "distance"), fitted(fit), residuals(fit, data), reorder(fit), flexclust::as.kcca(fit, data)
+    ))
+  }
+  if (rarely()) uses <- c(uses, quote(ggplot2::ggplot_build(ggplot2::autoplot(fit, data))))
+  for (use in uses) utils::capture.output(invisible(attempt(eval(use))))
+}
+
+trials <- list(
+  rkmeans = function(x, data, k) {
+    arguments <- fit_arguments(nrow(x))
+    fit <- attempt(do.call("rkmeans", c(list(data, k), arguments)))
+    if (is.null(fit)) return()
+    if (ncol(fit$centers) == ncol(x)) check_fit(fit, x, arguments$weights)
+    use_fit(fit, data)
+  },
+  rkmeans_shards = function(x, data, k) {
+    pieces <- lapply(split(seq_len(nrow(x)), sort(sample(3L, nrow(x), TRUE))), \(rows) x[rows, , drop = FALSE])
+    arguments <- some_of(scale = TRUE, na.rm = TRUE, iter.max = 2L, nstart = 2L)
+    fit <- attempt(do.call("rkmeans_shards", c(list(pieces, k), arguments)))
+    if (!is.null(fit)) check_fit(fit, x, NULL)
+  },
+  rkcca = function(x, data, k) {
+    arguments <- some_of(
+      family = pick("kmedians", "angle", "ejaccard"), nstart = 2L, simple = TRUE, na.rm = TRUE, save.data = TRUE,
+      control = list(initcent = "kmeanspp", iter.max = 5L), weights = stats::rpois(nrow(x), 2)
+    )
+    fit <- attempt(do.call("rkcca", c(list(data, k), arguments)))
+    if (!is.null(fit)) use_fit(fit, data)
+  },
+  choose_k = function(x, data, k) {
+    measures <- sample(c("wss", "silhouette", "gap", "calinski_harabasz", "davies_bouldin"), 2L)
+    arguments <- c(fit_arguments(nrow(x)), some_of(sample = 5L, d.power = 2, spaceH0 = "original"), B = 2L)
+    sweep <- attempt(do.call("choose_k", c(list(data, pick(1:4, c(5L, 2L), k), measures), arguments)))
+    utils::capture.output(print(sweep))
+    attempt(do.call("rclusGap", c(list(data, K.max = 3L, B = 2L), fit_arguments(nrow(x)))))
+  },
+  recommender = function(x, data, k) {
+    text <- function(n) replicate(n, pick(NA, "", "a b", "b, c", "caf\u00e9|%s", "c;d e", "\u6771\u4eac"))
+    ids <- pick(1:6, letters[1:6], factor(6:1), 1:6 / 2, c(1:5, NA), rep(1:3, 2L))
+    items <- data.frame(item = ids, title = text(6L), tags = text(6L))[c(TRUE, !rarely(0.2), !rarely(0.2))]
+    seen <- pick(NULL, nonsense(), data.frame(user = sample(3L, 8L, TRUE), item = sample(ids, 8L, TRUE)))
+    model <- attempt(recommender(items, seen, pick("centroid", "lexicographic")))
+    users <- pick(1:4, "new", nonsense(), data.frame(user = 2:4, keywords = text(3L)))
+    picks <- attempt(recommend(model, users, pick(1L, 10L, Inf, nonsense())))
+    stopifnot(is.null(picks) || all(picks$item %in% ids) && !anyDuplicated(picks[c("user", "item")]))
+  }
+)
+
+run_seed <- function(seed) {
+  set.seed(seed)
+  x <- odd_matrix()
+  k <- if (rarely()) nonsense() else pick(1L, 2L, 3L, 7L, x[sample.int(nrow(x), min(nrow(x), 3L)), , drop = FALSE])
+  name <- sample(names(trials), 1L, prob = c(5, 2, 2, 2, 1))
+  report <- function(error) {
+    cat("seed ", seed, ", ", name, ": ", conditionMessage(error), "\n", sep = "")
+    FALSE
+  }
+  tryCatch(is.list(list(trials[[name]](x, if (rarely(0.02)) nonsense() else dressed(x), k))), error = report)
+}
+
+settings <- as.integer(commandArgs(trailingOnly = TRUE))
+deadline <- Sys.time() + settings[[2L]]
+passed <- run_seed(settings[[1L]])
+while (Sys.time() < deadline) passed <- c(passed, run_seed(settings[[1L]] + length(passed)))
+cat(length(passed), "seeds,", sum(!passed), "failed\n")
+quit(status = as.integer(!all(passed)))
