@@ -42,7 +42,7 @@ hand_over <- function(x, k, group, settings, reason, refused) {
   if (length(refused) > 0L) abort("argument", reason, " needs flexclust, which cannot honour ", enumerate(refused), ".")
   start <- list(k = if (is_cluster_count(k)) check_count(k) else if (is.null(dim(k))) max(as.integer(k)) else nrow(k))
   # A family that makes its distance from the data may know what to do with factors and missing values.
-  if (is.null(body(settings$family@genDist))) {
+  if (is.null(body(attr(settings$family, "genDist") %||% function() NULL))) {
     table <- with_family(as_table(x), "kmeans")
     if (table$sparse) abort("sparse", reason, " needs flexclust, which would destroy the sparsity of `x`.")
     check_complete(table, hint = "Leave those rows out.")

@@ -78,7 +78,8 @@ as_family <- function(family) {
 #' @noRd
 runs_in_engine <- function(family) {
   is_standard <- function(part) {
-    identical(methods::slot(family, part), methods::slot(engine_family(family@name), part), ignore.environment = TRUE)
+    # Slots are read as attributes, since flexclust has `genDist` only from 1.5.0.
+    identical(attr(family, part), attr(engine_family(family@name), part), ignore.environment = TRUE)
   }
   isTRUE(family@name %in% engine_families) && all(vapply(c("dist", "cent", "preproc", "genDist"), is_standard, NA))
 }

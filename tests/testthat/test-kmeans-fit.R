@@ -199,9 +199,10 @@ test_that("S4 code takes a fit for a kmeans", {
 
 test_that("rows are drawn as sample.int() draws them, also from over ten million", {
   skip_on_cran()
+  withr::defer(RNGkind(sample.kind = "default"))
   for (kind in c("Rejection", "Rounding")) {
     for (n in c(1e7, 1e7 + 1)) {
-      suppressWarnings(withr::local_seed(1, .rng_sample_kind = kind))
+      suppressWarnings(set.seed(1, sample.kind = kind))
       seed <- .Random.seed
       starts <- sample.int(n, 3L)
       after <- .Random.seed
