@@ -32,7 +32,8 @@
 #'
 #' @return A data frame of class `"rkmeans_sweep"` with a row for each k, in ascending order: `k`, `tot.withinss`, a
 #'   column for each other measure, `gap_se` with the gap, `silhouette_se` with `sample`, and the list column `fit`.
-#'   `print()` adds the k that each measure suggests, and [autoplot()][autoplot.rkmeans_sweep] draws the curves.
+#'   `print()` adds the k that each measure suggests, `tidy()` leaves out the fits, and
+#'   [autoplot()][autoplot.rkmeans_sweep] draws the curves.
 #'
 #' @references
 #' Caliński, T. and Harabasz, J. (1974). A dendrite method for cluster analysis. *Communications in Statistics*, 3,

@@ -37,7 +37,9 @@
 rsilhouette <- function(clusters, x, ..., sample = NULL, threads = NULL) {
   check_dots_empty(...)
   if (missing(clusters)) abort_missing("clusters", "a fit, or a label for each row")
-  if (missing(x)) abort_missing("x", "the data that was clustered")
+  if (missing(x)) {
+    x <- if (isS4(clusters) && is_fit(clusters)) kept_data(clusters, "x") else abort_missing("x", "the clustered data")
+  }
   sample <- check_sample(sample)
   fit <- if (is_fit(clusters)) as_fit(clusters)
   if (!is.null(fit)) {

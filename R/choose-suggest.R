@@ -53,7 +53,7 @@ sweep_curves <- function(sweep) {
 #' @param digits Integer: significant digits.
 #' @export
 print.rkmeans_sweep <- function(x, ..., digits = max(3L, getOption("digits") - 3L)) {
-  print(list2DF(unclass(x)[names(x) != "fit"], nrow(x)), digits = digits, row.names = FALSE)
+  print(list2DF(as.list(tidy.rkmeans_sweep(x)), nrow(x)), digits = digits, row.names = FALSE)
   suggested <- vapply(sweep_curves(x), `[[`, 0, "suggested")
   suggested <- suggested[!is.na(suggested)]
   if (length(suggested) > 0L) {
@@ -63,4 +63,11 @@ print.rkmeans_sweep <- function(x, ..., digits = max(3L, getOption("digits") - 3
   }
   if ("fit" %in% names(x)) say("The column `fit` holds each row's fit.")
   invisible(x)
+}
+
+#' @rdname choose_k
+#' @export
+tidy.rkmeans_sweep <- function(x, ...) {
+  check_dots_empty(...)
+  new_tibble(unclass(x)[names(x) != "fit"], nrow(x))
 }

@@ -46,7 +46,8 @@
 #'
 #' @return An object of flexclust's class `"kcca"` or `"kccasimple"`. The slot `cldist` holds unsquared distances: for
 #'   the sum of squares, use [glance()][tidy.kccasimple]. `predict()`, `plot()` and `summary()` work without
-#'   `library(flexclust)`, and [cluster_profile()] and [rsilhouette()] accept it.
+#'   `library(flexclust)`, and [cluster_profile()] and [rsilhouette()] accept it. Once flexclust is attached, its own
+#'   `predict()` takes over, which wants the clustered columns alone: `stats::predict()` remains ours.
 #'
 #' @references
 #' Leisch, F. (2006). A toolbox for K-centroids cluster analysis. *Computational Statistics & Data Analysis*, 51,
@@ -62,7 +63,7 @@
 #' table(fit@cluster, iris$Species)
 #'
 #' medians <- rkcca(iris[, 1:4], k = 3, family = "kmedians", nstart = 10)
-#' predict(medians, iris[c(1, 51, 101), ])
+#' predict(medians, iris[c(1, 51, 101), 1:4])
 #' @export
 rkcca <- function(x, k, family = "kmeans", weights = NULL, group = NULL, control = NULL, simple = FALSE,
                   save.data = FALSE, ..., nstart = 1L, na.rm = FALSE, threads = NULL) {
@@ -88,8 +89,8 @@ rkcca <- function(x, k, family = "kmeans", weights = NULL, group = NULL, control
   found <- fit_centroids(table, start, settings)
   fit <- new_kcca(table, found, settings)
   if (settings$control@verbose > 0) inform("trace", "Stopped after ", count_of(found$iter, "iteration"), ".")
-  if (found$refills > 0) inform("empty_cluster", "A centre had no rows, and was moved to the row that gained most.")
-  if (!found$converged) warn_not_converged(found$iter)
+  if (found$refills > 0) inform_refills(found$refills)
+  if (!found$converged) warn_not_converged(found$iter, "`iter.max` in `control`")
   fit
 }
 

@@ -65,7 +65,7 @@ hand_over <- function(x, k, group, settings, reason, refused) {
   }
   fit@call <- settings$call
   if (fit@k < start$k) warn("empty_cluster", "flexclust dropped empty clusters, leaving ", fit@k, " of ", start$k, ".")
-  if (!fit@converged) warn_not_converged(fit@iter)
+  if (!fit@converged) warn_not_converged(fit@iter, "`iter.max` in `control`")
   fit
 }
 

@@ -77,6 +77,10 @@ autoplot.kccasimple <- function(object, data, columns = NULL, labels = NULL, ...
 #' @rdname tidy.kccasimple
 #' @export
 plot.kccasimple <- function(x, y, ...) {
+  # flexclust cannot draw these.
+  if (min(dim(x@centers)) == 1L || anyNA(x@cluster)) {
+    return(print(autoplot.kccasimple(x, if (missing(y)) kept_data(x, "y") else y, ...)))
+  }
   if (missing(y)) flexclust::plot(x, ...) else flexclust::plot(x, data = table_matrix(as_table(y, "y", x@centers)), ...)
 }
 
@@ -164,11 +168,12 @@ sums_of_squares <- function(object) {
 }
 
 #' @inheritParams kcca_as_fit
+#' @param argument String: the argument that could have given the data.
 #' @return The matrix that `save.data` kept.
 #' @noRd
-kept_data <- function(object) {
+kept_data <- function(object, argument = "data") {
   if (!modeltools::has(object@data, "designMatrix")) {
-    abort_missing("data", "the data that was clustered, since the fit was made without `save.data`")
+    abort_missing(argument, "the data that was clustered, since the fit was made without `save.data`")
   }
   object@data@get("designMatrix")
 }

@@ -43,9 +43,10 @@
 #'
 #' `"mini-batch"` suits millions of rows, where a total that is a percent or two higher will do. It first fits a
 #' sample as `"auto"` would, unless `effort` is 0 or the centres are given. Centres then follow random batches of 64
-#' rows a cluster, at least 2048, and a centre that wins no row is moved. An iteration is ten batches, and the run stops
-#' after ten that do not help a fixed sample. A last pass over all rows gives the labels, whose means are the centres,
-#' so `predict()` may differ from the labels on a few rows at the borders. `history` has the start and that last pass.
+#' rows a cluster, at least 2048, and a centre that wins no row is moved. Sample and batches favour far rows and small
+#' clusters, with weights that undo the bias. An iteration is ten batches, and the run stops after ten that do not help.
+#' A last pass over all rows gives the labels, whose means are the centres, so `predict()` may differ from the labels on
+#' a few rows at the borders. `history` and `trace` show only the start and that last pass.
 #'
 #' @section Differences from kmeans():
 #' `rkmeans()` differs only where `kmeans()` fails its user. It runs to convergence by default, never abandons

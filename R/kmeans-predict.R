@@ -25,7 +25,7 @@ predict.rkmeans <- function(object, newdata, type = c("cluster", "distance"), ..
     if (type == "distance") abort_missing("newdata", "the rows to measure, since a fit does not keep its data")
     return(fit_labels(object))
   }
-  table <- table_for(object, newdata, "newdata")
+  table <- new_rows_table(object, newdata)
   if (type == "cluster") nearest_centers(object, table, threads) else center_distances(object, table, threads = threads)
 }
 
@@ -47,6 +47,26 @@ table_for <- function(fit, data, argument) {
   table <- with_scaling(as_table(data, argument, like = fit$centers), fit$details$scaling)
   # The engine passes over incomplete dense rows by itself.
   if (table$sparse) drop_incomplete(table) else table
+}
+
+#' Like `table_for()`, and warns where a fit of `scale(x)` meets rows in the units of `x`
+#' @inheritParams table_for
+#' @return A table.
+#' @noRd
+new_rows_table <- function(fit, data) {
+  table <- table_for(fit, data, "newdata")
+  # Standardised columns each have a variance of 1.
+  variance <- fit$totss / (sum(fit$size) - 1) / table$width
+  if (is.null(table$scale) && isTRUE(abs(variance - 1) < 1e-9) && !table$sparse && table$height > 0L) {
+    first <- table_matrix(replace(table, "rows", list(seq_len(min(table$height, 20L)))))
+    if (isTRUE(stats::median(rowMeans(first^2)) > 16)) {
+      warn(
+        "units", "The fit is of standardised data, but `newdata` does not look standardised.",
+        hint = "Scale it with the same means and deviations, or cluster the original data with `scale = TRUE`."
+      )
+    }
+  }
+  table
 }
 
 #' Like `table_for()`, for the very rows that were clustered

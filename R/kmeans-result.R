@@ -62,12 +62,7 @@ report_course <- function(fit, refills) {
   # Each `$` would look for a method, which a small fit notices.
   fit <- unclass(fit)
   # The means of a random partition all lie close together, so empty clusters are expected there.
-  if (refills > 0 && fit$details$init != "partition") {
-    inform(
-      "empty_cluster", if (refills == 1) "A centre" else "Several times a centre",
-      " had no rows, and was moved to the row that gained most."
-    )
-  }
+  if (refills > 0 && fit$details$init != "partition") inform_refills(refills)
   if (!fit$details$converged) warn_not_converged(fit$iter - 1L)
   if (!is.finite(fit$totss)) {
     warn(
@@ -77,9 +72,17 @@ report_course <- function(fit, refills) {
   }
 }
 
-#' @param iterations Integer.
+#' @inheritParams report_course
 #' @noRd
-warn_not_converged <- function(iterations) {
+inform_refills <- function(refills) {
+  subject <- if (refills == 1) "A centre" else "Several times a centre"
+  inform("empty_cluster", subject, " had no rows, and was moved to the row that gained most.")
+}
+
+#' @param iterations Integer.
+#' @param setting String: what allows more.
+#' @noRd
+warn_not_converged <- function(iterations, setting = "`iter.max`") {
   limit <- count_of(iterations, "iteration")
-  warn("convergence", "The fit did not converge in ", limit, ".", hint = "Raise `iter.max`.")
+  warn("convergence", "The fit did not converge in ", limit, ".", hint = paste0("Raise ", setting, "."))
 }

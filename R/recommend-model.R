@@ -54,6 +54,7 @@ recommender_format <- 1L
 recommender <- function(items, seen = NULL, method = c("centroid", "lexicographic"), ...,
                         item_col = "item", title_col = "title", tags_col = "tags", user_col = "user") {
   check_dots_empty(...)
+  if (missing(items)) abort_missing("items", "a data frame with a row for each item")
   check_table(items, "items")
   if (!is.null(seen)) check_table(seen, "seen")
   method <- check_choice(method, c("centroid", "lexicographic"))

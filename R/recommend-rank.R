@@ -68,6 +68,8 @@ most_recommendations <- 1e8
 recommend <- function(model, users, n = 10, ..., seen = NULL, exclusive = FALSE, max_distance = Inf,
                       user_col = NULL, keywords_col = "keywords", item_col = NULL, threads = NULL) {
   check_dots_empty(...)
+  if (missing(model)) abort_missing("model", "a model from `recommender()`")
+  if (missing(users)) abort_missing("users", "the ids of users, or a data frame of them")
   check_recommender(model)
   request <- new_request(model, n, exclusive, max_distance)
   user_col <- check_column_names(user_col, most = 2L, optional = TRUE)

@@ -101,8 +101,17 @@ align_survey <- function(survey, first) {
 #' @return The longer list.
 #' @noRd
 add_survey <- function(surveys, survey, source) {
-  if (!is.null(survey)) survey <- naming_shard(source, align_survey(survey, Find(Negate(is.null), surveys) %||% survey))
+  if (!is.null(survey)) {
+    survey <- naming_shard(source, align_survey(survey, leading_survey(surveys) %||% survey))
+  }
   c(surveys, list(survey))
+}
+
+#' @inheritParams add_survey
+#' @return The survey that sets the columns: the first with names, or else the first, if there is any.
+#' @noRd
+leading_survey <- function(surveys) {
+  Find(function(survey) !is.null(survey$names), surveys) %||% Find(Negate(is.null), surveys)
 }
 
 #' The columns and coordinates that all shards share
@@ -113,7 +122,7 @@ add_survey <- function(surveys, survey, source) {
 #' @noRd
 shared_layout <- function(surveys, job) {
   heights <- vapply(surveys, function(survey) survey$height %||% 0L, 0L)
-  layout <- Find(Negate(is.null), surveys)[c("width", "names", "sparse")]
+  layout <- leading_survey(surveys)[c("width", "names", "sparse")]
   surveys <- Filter(function(survey) isTRUE(survey$count > 0), surveys)
   if (length(surveys) == 0L) abort("data", "No shard has any ", if (job$na.rm) "complete ", "rows.")
   each <- function(name) lapply(surveys, `[[`, name)

@@ -68,13 +68,22 @@ gather <- function(crew, task, arguments) {
 }
 
 #' @param task A function that needs only base R, or the name of one in this package.
-#' @return A function that runs it on a list of arguments, and returns the worker's `id` with its `value` or `error`.
+#' @return A function that runs it on a list of arguments, and returns the worker's `id` with its `value` and
+#'   `warnings`, or its `error`.
 #' @noRd
 envoy <- function(task) {
   run <- function(arguments) {
     id <- paste("process", Sys.getpid(), "on", Sys.info()[["nodename"]])
     if (is.character(task)) task <- get(task, asNamespace("rkmeans"))
-    tryCatch(list(id = id, value = do.call(task, arguments)), error = function(error) list(id = id, error = error))
+    warnings <- NULL
+    keep <- function(warning) {
+      warnings <<- c(warnings, conditionMessage(warning))
+      tryInvokeRestart("muffleWarning")
+    }
+    tryCatch(
+      list(id = id, value = withCallingHandlers(do.call(task, arguments), warning = keep), warnings = warnings),
+      error = function(error) list(id = id, error = error)
+    )
   }
   # Byte code and source references would be most of what travels.
   self_contained(utils::removeSource(run), task = task)
@@ -91,6 +100,7 @@ exchange <- function(crew, replies) {
     if (is_time_limit(error)) stop(error) else abort_lost_workers(crew, conditionMessage(error))
   })
   if (!all(vapply(replies, is_reply, NA))) abort_lost_workers(crew)
+  for (reply in replies) for (text in unique(reply$warnings)) warn("worker", "In ", reply$id, ": ", text)
   for (reply in Filter(function(reply) !is.null(reply$error), replies)) {
     if (!inherits(reply$error, "rkmeans_error")) abort("worker", "In ", reply$id, ": ", conditionMessage(reply$error))
     reply$error$call <- user_call()

@@ -67,8 +67,8 @@ matrix_table <- function(x, argument, like) {
 check_coordinates <- function(x, argument) {
   if (inherits(x, "dist")) {
     abort(
-      "data", "`", argument, "` holds distances, but k-means needs coordinates.",
-      hint = "Pass the data that the distances came from, or use `cmdscale()` to make coordinates."
+      "data", "`", argument, "` holds distances, but coordinates are needed.",
+      hint = "Pass the data that the distances came from. Failing that, use `cmdscale()` to make coordinates."
     )
   }
   if (!is_numbers(x) || length(dim(x)) > 2L) {

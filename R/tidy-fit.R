@@ -27,7 +27,7 @@ in_units_of <- function(fit, table) {
   if (suits(fit, table)) {
     return(fit)
   }
-  if (!is.null(table$scale) || table$sparse || !has_plain_centers(fit)) {
+  if (warn_if_shuffled(fit, table) || !is.null(table$scale) || table$sparse || !has_plain_centers(fit)) {
     return(NULL)
   }
   # Incomplete rows may have been left out before `scale()`, or after it.
@@ -37,11 +37,32 @@ in_units_of <- function(fit, table) {
     rescaled <- fit
     rescaled$details$scaling <- scaling
     rescaled$centers <- to_data_units(fit$centers, scaling)
-    if (isTRUE(all(scaling$scale > 0)) && suits(rescaled, with_scaling(table, scaling))) {
+    if (!isTRUE(all(scaling$scale > 0))) next
+    if (suits(rescaled, with_scaling(table, scaling))) {
       return(rescaled)
     }
+    if (warn_if_shuffled(rescaled, with_scaling(table, scaling))) break
   }
   NULL
+}
+
+#' Rows that fill the clusters as the labels do, but are not the same rows, have been put in another order
+#' @inheritParams in_units_of
+#' @return Logical: whether it warned.
+#' @noRd
+warn_if_shuffled <- function(fit, table) {
+  is_kcca <- !is.null(fit$distances)
+  nearest <- if (is_kcca) measure_rows(fit, drop_incomplete(table))$cluster else nearest_centers(fit, table)
+  k <- nrow(fit$centers)
+  misfits <- sum(abs(tabulate(nearest, k) - tabulate(fit$cluster, k)))
+  is_shuffled <- sum(nearest != fit$cluster, na.rm = TRUE) > 30 * misfits + 0.1 * length(nearest)
+  if (is_shuffled) {
+    warn(
+      "row_order", "The rows of `", table$argument, "` seem to be in another order than when they were clustered.",
+      hint = "The labels then belong to other rows. Pass the rows as they were, or label them with `predict()`."
+    )
+  }
+  is_shuffled
 }
 
 #' @inheritParams in_units_of

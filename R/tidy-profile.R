@@ -21,8 +21,11 @@
 cluster_profile <- function(fit, data, ..., weights = NULL) {
   check_dots_empty(...)
   if (missing(fit)) abort_missing("fit", "a fit from `rkmeans()`")
+  if (missing(data) && isS4(fit) && is_fit(fit)) data <- kept_data(fit)
   fit <- as_fit(fit)
   check_data_rows(fit, data)
+  # Only for its warning: any data with a row for each label has a profile.
+  if (has_plain_centers(fit)) fit_for_data(fit, data)
   k <- nrow(fit$centers)
   members <- split(seq_along(fit$cluster), cluster_factor(fit$cluster, k))
   if (!is.null(weights)) {

@@ -56,7 +56,7 @@ glance.rkmeans <- function(x, ...) {
 augment.rkmeans <- function(x, data, newdata = NULL, ...) {
   check_dots_empty(...)
   if (!is.null(newdata)) {
-    table <- table_for(x, newdata, "newdata")
+    table <- new_rows_table(x, newdata)
     labels <- nearest_centers(x, table)
     return(augment_rows(newdata, labels, center_distances(x, table, labels), nrow(x$centers)))
   }

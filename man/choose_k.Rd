@@ -3,6 +3,7 @@
 \name{choose_k}
 \alias{choose_k}
 \alias{print.rkmeans_sweep}
+\alias{tidy.rkmeans_sweep}
 \title{Compare numbers of clusters}
 \usage{
 choose_k(
@@ -17,6 +18,8 @@ choose_k(
 )
 
 \method{print}{rkmeans_sweep}(x, ..., digits = max(3L, getOption("digits") - 3L))
+
+\method{tidy}{rkmeans_sweep}(x, ...)
 }
 \arguments{
 \item{x}{The data, as for \code{\link[=rkmeans]{rkmeans()}}. A sparse matrix stays sparse, and so cannot have the gap statistic.}
@@ -38,7 +41,8 @@ the scaled data. The silhouette and the gap statistic refuse \code{weights}.}
 \value{
 A data frame of class \code{"rkmeans_sweep"} with a row for each k, in ascending order: \code{k}, \code{tot.withinss}, a
 column for each other measure, \code{gap_se} with the gap, \code{silhouette_se} with \code{sample}, and the list column \code{fit}.
-\code{print()} adds the k that each measure suggests, and \link[=autoplot.rkmeans_sweep]{autoplot()} draws the curves.
+\code{print()} adds the k that each measure suggests, \code{tidy()} leaves out the fits, and
+\link[=autoplot.rkmeans_sweep]{autoplot()} draws the curves.
 }
 \description{
 Clusters the data for each \code{k}, scores every fit, and keeps the fits, so that you can take one without fitting it

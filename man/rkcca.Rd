@@ -52,7 +52,8 @@ depend on it.}
 \value{
 An object of flexclust's class \code{"kcca"} or \code{"kccasimple"}. The slot \code{cldist} holds unsquared distances: for
 the sum of squares, use \link[=tidy.kccasimple]{glance()}. \code{predict()}, \code{plot()} and \code{summary()} work without
-\code{library(flexclust)}, and \code{\link[=cluster_profile]{cluster_profile()}} and \code{\link[=rsilhouette]{rsilhouette()}} accept it.
+\code{library(flexclust)}, and \code{\link[=cluster_profile]{cluster_profile()}} and \code{\link[=rsilhouette]{rsilhouette()}} accept it. Once flexclust is attached, its own
+\code{predict()} takes over, which wants the clustered columns alone: \code{stats::predict()} remains ours.
 }
 \description{
 Write \code{rkcca()} for \code{\link[flexclust:kcca]{flexclust::kcca()}}. It runs Lloyd's algorithm in one of four distance families, and returns a
@@ -98,7 +99,7 @@ fit@clusinfo
 table(fit@cluster, iris$Species)
 
 medians <- rkcca(iris[, 1:4], k = 3, family = "kmedians", nstart = 10)
-predict(medians, iris[c(1, 51, 101), ])
+predict(medians, iris[c(1, 51, 101), 1:4])
 }
 \references{
 Leisch, F. (2006). A toolbox for K-centroids cluster analysis. \emph{Computational Statistics & Data Analysis}, 51,

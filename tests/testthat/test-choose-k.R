@@ -138,3 +138,8 @@ test_that("a long run can be interrupted, and the next call works", {
   expect_error(interrupted(), "time limit")
   expect_identical(choose_k(six, 2L)$tot.withinss, 4)
 })
+
+test_that("tidy() gives the measures without the fits", {
+  sweep <- choose_k(six, 1:3)
+  expect_identical(as.list(tidy(sweep)), unclass(sweep)[c("k", "tot.withinss", "silhouette")])
+})

@@ -99,3 +99,13 @@ test_that("as.kcca() keeps a scaled fit in the data's units", {
   expect_identical(flexclust::predict(converted, as.matrix(mtcars)), fit$cluster)
   expect_equal(rsilhouette(converted, mtcars)[, ], rsilhouette(fit, mtcars)[, ])
 })
+
+test_that("kept data serves every verb, and fits that flexclust cannot draw are drawn", {
+  withr::local_pdf(NULL)
+  fit <- rkcca(airquality, 3, na.rm = TRUE, save.data = TRUE)
+  expect_identical(cluster_profile(fit), cluster_profile(fit, as.matrix(airquality)))
+  expect_identical(rsilhouette(fit)[, "sil_width"], rsilhouette(fit, airquality)[, "sil_width"])
+  expect_s3_class(plot(fit), "ggplot")
+  expect_s3_class(plot(rkcca(faithful, 1), faithful), "ggplot")
+  expect_s3_class(plot(rkcca(iris[1L], 3), iris), "ggplot")
+})

@@ -48,3 +48,15 @@ test_that("mini-batch is reproducible on any number of threads, and heeds iter.m
   expect_identical(fits[[1L]], fits[[2L]])
   expect_warning(rkmeans(x, 10, iter.max = 1, algorithm = "mini-batch"), class = "rkmeans_warning_convergence")
 })
+
+test_that("a few far rows are not lost, and good centres stay good", {
+  for (seed in 1:5) {
+    set.seed(seed)
+    far <- matrix(stats::rnorm(2e5), ncol = 2L) + c(rep(1e4, 3L), numeric(99997L))
+    expect_identical(min(rkmeans(far, 3, algorithm = "mini-batch")$size), 3L)
+    skewed <- matrix(stats::rlnorm(2e5, sdlog = 2), ncol = 2L)
+    best <- rkmeans(skewed, 8)
+    expect_lt(rkmeans(skewed, best$centers, algorithm = "mini-batch")$tot.withinss, 1.02 * best$tot.withinss)
+    expect_lt(rkmeans(skewed, 8, algorithm = "mini-batch")$tot.withinss, 1.1 * best$tot.withinss)
+  }
+})

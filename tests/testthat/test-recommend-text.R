@@ -33,3 +33,8 @@ test_that("text in an undeclared encoding is refused by column and row", {
   items <- list2DF(list(item = 1:2, tags = list(c("a", "b"), rawToChar(as.raw(c(0x63, 0xe9))))))
   expect_error(recommender(items), "`items\\$tags` is not valid UTF-8 in row 2", class = "rkmeans_error_encoding")
 })
+
+test_that("curly and straight apostrophes are the same", {
+  model <- recommender(data.frame(item = 1:2, title = c("Clouds", "Gulliver\u2019s travels")))
+  expect_identical(recommend(model, data.frame(user = 1, keywords = "gulliver's"))$item, 2L)
+})

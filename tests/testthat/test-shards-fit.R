@@ -49,6 +49,8 @@ test_that("columns are matched by name, and empty shards are passed over", {
   header_only <- data.frame(a = character(), b = character())
   shards <- list(NULL, six_rows[1:3, ], header_only, as.matrix(six_rows[2:1])[4:6, ])
   expect_identical(rkmeans_shards(shards, six_rows[c(1L, 6L), ], scale = TRUE), plain)
+  mixed <- list(unname(as.matrix(six_rows)), six_rows, six_rows[2:1])
+  expect_identical(rkmeans_shards(mixed, six_rows[c(1L, 6L), ])$tot.withinss, 24)
 })
 
 test_that("sparse shards give the fit of dense ones", {

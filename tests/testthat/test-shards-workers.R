@@ -3,7 +3,9 @@ local_workers <- function(kind, frame = parent.frame()) {
   if (kind == "mirai") skip_if_not_installed("mirai")
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
   workers <- if (kind == "mirai") mirai::make_cluster(2L) else parallel::makeCluster(2L)
-  withr::defer(try(parallel::stopCluster(workers), silent = TRUE), frame)
+  # stopCluster() gives up at a dead node.
+  close_all <- function(error) for (node in workers) try(close(node$con), silent = TRUE)
+  withr::defer(tryCatch(parallel::stopCluster(workers), error = close_all), frame)
   workers
 }
 
@@ -36,10 +38,12 @@ for (kind in c("PSOCK", "mirai")) {
     log <- withr::local_tempfile()
     read <- self_contained(log = log, function(i) {
       cat(paste0(i, "\n"), file = log, append = TRUE)
+      if (i == 8L) warning("Odd rows.")
       if (i == 9L) stop("Not there.") else c(1, 2, 11, 12) + i
     })
     rkmeans_shards(1:5, 2, read, workers)
     expect_identical(sort(readLines(log)), as.character(1:5))
+    expect_warning(rkmeans_shards(7:8, 2, read, workers), "Odd rows", class = "rkmeans_warning_worker")
     error <- expect_error(rkmeans_shards(c(1:3, 9L), 2, read, workers), "shard 4: `read` failed: Not there")
     expect_identical(conditionCall(error)[[1L]], quote(rkmeans_shards))
     expect_nothing_held(workers)

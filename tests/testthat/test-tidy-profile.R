@@ -34,3 +34,14 @@ test_that("a sparse matrix has the dense profile", {
   x[2L, 3L] <- NA
   expect_equal(c(cluster_profile(fit, x, weights = 1:60)), c(cluster_profile(fit, as.matrix(x), weights = 1:60)))
 })
+
+test_that("rows in another order are noticed, and transformed columns are not mistaken for that", {
+  sorted <- iris[order(iris$Sepal.Width), ]
+  set.seed(1)
+  for (fit in list(rkmeans(iris[1:4], 3), rkmeans(scale(iris[1:4]), 3), rkcca(iris[1:4], 3))) {
+    expect_warning(cluster_profile(fit, sorted), class = "rkmeans_warning_row_order")
+    expect_warning(ggplot2::autoplot(fit, sorted), class = "rkmeans_warning_row_order")
+    expect_no_condition(cluster_profile(fit, iris))
+  }
+  expect_no_condition(cluster_profile(rkmeans(log(iris[1:4]), 3), iris))
+})

@@ -30,6 +30,7 @@ mod partition;
 pub mod predict;
 pub mod recommend;
 pub mod runtime;
+mod sample;
 pub mod search;
 pub mod shard;
 mod shortlist;

@@ -1,7 +1,9 @@
 //! Sculley (2010), "Web-scale k-means clustering": centres follow small random batches of rows.
 //!
 //! Sculley weighs all past batches alike, so a centre soon stops wherever it is. Here old batches
-//! fade, and centres keep moving until a fixed sample of rows shows no more gain.
+//! fade, and centres keep moving until a fixed sample of rows shows no more gain. His batches are
+//! uniform, and would lose a few far rows that make up most of the total. Ours come from a
+//! [`Sample`] that favours them.
 
 use rand::distr::weighted::WeightedIndex;
 use rand::Rng;
@@ -10,11 +12,14 @@ use super::refill::refill;
 use super::{Course, Observer, Refined};
 use crate::data::{Rows, Targets};
 use crate::family::Euclidean;
+use crate::fit::Solution;
 use crate::init::{generator, Generator};
+use crate::sample::{Repeats, Sample};
 use crate::sums::Sums;
 use crate::{buffer, nearest, Centres, Result, Runtime};
 
 const BATCHES_PER_ITERATION: usize = 10;
+const BATCHES_IN_POOL: usize = 64;
 
 /// The share of a centre's past mass that outlasts a batch.
 const MEMORY: f64 = 0.4;
@@ -29,17 +34,23 @@ fn batch_size(clusters: usize) -> usize {
     (64 * clusters).max(2048)
 }
 
-/// The observer sees the labels of the last pass alone, as no other pass has all rows.
+/// The observer sees the labels of the last pass alone, as no iteration has all rows.
 pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, runtime: &Runtime) -> Result<Refined> {
     let clusters = start.count();
-    let generator = &mut generator_for(start);
-    let sample = draw(rows, 4 * batch_size(clusters), generator)?;
+    // A fixed stream, as given centres must cost the caller's generator nothing.
+    let generator = &mut generator(0, 0);
+    let label_all = |centres: &Centres| nearest::labels(rows, &R::Means::new(runtime.isa, rows, centres)?, runtime);
+    let first = Solution::of_labels(rows, label_all(start)?, Some(start.try_clone()?), clusters, runtime)?;
+    let batch_size = batch_size(clusters).min(4 * rows.count());
+    let pool = Sample::draw(rows, &first, BATCHES_IN_POOL * batch_size, Repeats::Allowed, generator, runtime)?;
+    drop(first);
+    let sample = pool.copy_some(rows, 4 * batch_size, generator)?;
     let mut learner = Learner { centres: start.try_clone()?, masses: vec![0.0; clusters], is_alive: Vec::new() };
     let (mut lowest, mut idle, mut finished, mut refills) = (f64::INFINITY, 0, None, 0);
     for iteration in 1..=limit {
         learner.is_alive = vec![false; clusters];
         for _ in 0..BATCHES_PER_ITERATION {
-            learner.learn(&draw(rows, batch_size(clusters), generator)?, runtime)?;
+            learner.learn(&pool.copy_some(rows, batch_size, generator)?, runtime)?;
         }
         let losses = learner.losses(&sample, runtime)?;
         refills += learner.revive(&sample, &losses, generator)?;
@@ -51,26 +62,13 @@ pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, r
         }
     }
 
-    let mut labels = nearest::labels(rows, &R::Means::new(runtime.isa, rows, &learner.centres)?, runtime)?;
+    let mut labels = label_all(&learner.centres)?;
     if !uses_every_label(&labels, clusters) {
         let mut sums = Sums::of(rows, &labels, clusters, runtime)?;
         refills += refill::<R, Euclidean>(rows, &mut labels, &mut sums, runtime)?.len();
     }
     observer(&labels)?;
     Ok(Refined { labels, centres: None, course: Course::new(finished, limit, refills) })
-}
-
-/// The start alone decides the batches, so given centres cost the caller's generator nothing.
-fn generator_for(start: &Centres) -> Generator {
-    generator(start.values().iter().fold(0, |seed: u64, x| seed.rotate_left(7) ^ (x + 0.0).to_bits()), 0)
-}
-
-/// A copy of `size` random rows, or of all rows if there are no more than that.
-pub fn draw<R: Rows>(rows: &R, size: usize, generator: &mut Generator) -> Result<R> {
-    let (count, takes_all) = (rows.count() as u32, size >= rows.count());
-    let pick = |position: u32| if takes_all { position } else { generator.random_range(0..count) };
-    let chosen = buffer::collect((0..size.min(rows.count()) as u32).map(pick))?;
-    rows.select(&chosen, rows.weights().select(&chosen)?)
 }
 
 fn uses_every_label(labels: &[u32], clusters: usize) -> bool {

@@ -8,7 +8,6 @@ use rand::Rng;
 
 use super::cells::Cells;
 use super::Sweep;
-use crate::algorithm::{Course, Refined};
 use crate::data::{Dense, Rows, Table, Weights};
 use crate::fit::Solution;
 use crate::init::{generator, Generator};
@@ -20,8 +19,7 @@ pub fn log_dispersions<R: Rows>(rows: &R, partitions: &[Partition], power: f64, 
     if power == 2.0 {
         let of_partition = |partition: &Partition| {
             let labels = buffer::collect(partition.labels.iter().copied())?;
-            let refined = Refined { labels, centres: None, course: Course::AT_ONCE };
-            Ok(log_half_scatter(rows, &Solution::new(rows, refined, partition.clusters, runtime)?))
+            Ok(log_half_scatter(rows, &Solution::of_labels(rows, labels, None, partition.clusters, runtime)?))
         };
         return partitions.iter().map(of_partition).collect();
     }

@@ -1,7 +1,6 @@
 //! The course of a fit, iteration by iteration.
 
 use super::solution::Solution;
-use crate::algorithm::{Course, Refined};
 use crate::data::{Rows, Targets};
 use crate::{buffer, nearest, Centres, Result, Runtime};
 
@@ -45,8 +44,8 @@ impl<'a, R: Rows> Recorder<'a, R> {
     }
 
     fn push(&mut self, labels: Vec<u32>, centres: Option<Centres>, clusters: usize, runtime: &Runtime) -> Result<()> {
-        let refined = Refined { labels, centres, course: Course::AT_ONCE };
-        let Solution { labels, centres, total, .. } = Solution::new(self.rows, refined, clusters, runtime)?;
+        let Solution { labels, centres, total, .. } =
+            Solution::of_labels(self.rows, labels, centres, clusters, runtime)?;
         let moved = labels.iter().zip(&self.latest).filter(|(now, before)| now != before).count();
         self.latest.copy_from_slice(&labels);
         self.snapshots.push(Snapshot { centres, labels: self.keeps_labels.then_some(labels), moved, total });

@@ -29,6 +29,17 @@ impl Solution {
         Ok(Self { labels, centres, accounts: sums.accounts, total: accurate_sum(&within), within, course })
     }
 
+    /// The solution with given labels, and with their means unless `centres` are given too.
+    pub fn of_labels<R: Rows>(
+        rows: &R,
+        labels: Vec<u32>,
+        centres: Option<Centres>,
+        clusters: usize,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        Self::new(rows, Refined { labels, centres, course: Course::AT_ONCE }, clusters, runtime)
+    }
+
     /// The sum of squares about the overall mean.
     pub fn total_scatter<R: Rows>(&self, rows: &R, runtime: &Runtime) -> Result<f64> {
         if self.within.len() == 1 {

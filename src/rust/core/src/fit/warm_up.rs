@@ -1,11 +1,12 @@
 //! A start for mini-batches. They only ever nudge a centre, so misplaced ones must be moved before.
 
-use crate::algorithm::mini_batch;
+use super::Solution;
 use crate::data::{distinct, Rows};
 use crate::family::Euclidean;
 use crate::init::{generator, Start};
+use crate::sample::{Repeats, Sample};
 use crate::search::{self, TO_CONVERGENCE};
-use crate::{Centres, Result, Runtime};
+use crate::{buffer, Centres, Result, Runtime};
 
 /// Seeds on a sample of the rows and, given any effort, fits and searches on that sample.
 pub fn on_sample<R: Rows>(
@@ -16,7 +17,9 @@ pub fn on_sample<R: Rows>(
     seed: u64,
     runtime: &Runtime,
 ) -> Result<Centres> {
-    let sample = mini_batch::draw(rows, (100 * clusters).max(4000), &mut generator(seed, 1))?;
+    let whole = Solution::of_labels(rows, buffer::zeroed(rows.count())?, None, 1, runtime)?;
+    let (size, generator) = (2 * Sample::size_for(clusters), &mut generator(seed, 1));
+    let sample = Sample::draw(rows, &whole, size, Repeats::Merged, generator, runtime)?.copy(rows)?;
     let sample = if distinct::require(&sample, clusters).is_ok() { &sample } else { rows };
     // Rows that were drawn are numbered among all rows.
     let source = if matches!(start, Start::Rows(_)) { rows } else { sample };

@@ -60,14 +60,14 @@ pub fn tokenise<'a>(
     Ok(Tokens { words: vocabulary.into_words()?, keywords })
 }
 
-/// Lower-cases `text`, and gives an accented letter one spelling however it was typed.
+/// Lower-cases `text`, and gives an accented letter or an apostrophe one spelling however it was typed.
 fn fold(text: &str, folded: &mut String) {
     folded.clear();
     if text.is_ascii() {
         folded.push_str(text);
         folded.make_ascii_lowercase();
     } else {
-        folded.extend(text.to_lowercase().nfc());
+        folded.extend(text.to_lowercase().nfc().map(|c| if c == '’' { '\'' } else { c }));
     }
 }
 

@@ -6,16 +6,16 @@
 mod climb;
 mod line;
 mod relocate;
-mod sample;
 mod survey;
 mod trial;
 
 use self::climb::climb;
 use self::survey::Split;
-use crate::algorithm::{hartigan_wong, Course, Refined};
+use crate::algorithm::hartigan_wong;
 use crate::data::Rows;
 use crate::fit::{Method, Solution};
 use crate::init::{generator, Generator};
+use crate::sample::{Repeats, Sample};
 use crate::{Centres, Error, Result, Runtime};
 
 /// A total counts as better only if it is lower by this share.
@@ -43,12 +43,11 @@ pub fn improve<R: Rows>(
     }
     if rows.dim() == 1 {
         let labels = line::optimum(rows, clusters, start.total, runtime)?;
-        let optimum =
-            Solution::new(rows, Refined { labels, centres: None, course: Course::AT_ONCE }, clusters, runtime)?;
+        let optimum = Solution::of_labels(rows, labels, None, clusters, runtime)?;
         return Ok(is_better(&optimum, start).then_some(optimum));
     }
     let generator = &mut generator(seed, 0);
-    if !sample::is_worthwhile(rows.count(), clusters) {
+    if rows.count() <= 2 * Sample::size_for(clusters) {
         return climb(rows, start, effort, generator, runtime);
     }
     // On long data, the first unit of effort goes to samples.
@@ -65,7 +64,8 @@ fn improve_by_samples<R: Rows>(
     let mut best = None;
     loop {
         let current = best.as_ref().unwrap_or(start);
-        let sample = sample::draw(rows, current, generator, runtime)?;
+        let size = Sample::size_for(current.centres.count());
+        let sample = Sample::draw(rows, current, size, Repeats::Merged, generator, runtime)?.copy(rows)?;
         let before = converge(&sample, &current.centres, TO_CONVERGENCE, runtime)?;
         let after = climb(&sample, &before, 1.0, generator, runtime)?;
         let Some(after) = after.filter(|after| after.total < before.total * (1.0 - CONVINCING)) else {
