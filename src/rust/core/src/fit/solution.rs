@@ -3,6 +3,7 @@
 use crate::algorithm::{Course, Refined};
 use crate::data::{Rows, Targets};
 use crate::kernel::row::quick_distance;
+use crate::kernel::Isa;
 use crate::sums::{Account, Sums};
 use crate::{Centres, Result, Runtime};
 
@@ -56,6 +57,12 @@ impl Solution {
             return Ok(total);
         }
         Ok(scatter(rows, &mean, |_| 0, runtime)?[0].max(self.total))
+    }
+
+    /// How much the total rises if two clusters become one.
+    pub fn merger_cost(&self, a: usize, b: usize, isa: Isa) -> f64 {
+        let masses = [self.accounts[a].mass, self.accounts[b].mass];
+        masses[0] * masses[1] / (masses[0] + masses[1]) * quick_distance(isa, &self.centres[a], &self.centres[b])
     }
 
     pub fn overall_mean(&self) -> Result<Centres> {

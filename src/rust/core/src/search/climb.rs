@@ -46,13 +46,17 @@ pub fn climb<R: Rows>(
 ) -> Result<Option<Solution>> {
     let full_run = work(rows.count(), start.centres.count());
     let mut runs_left = budget(effort, full_run);
-    let (mut best, mut survey) = (None, None);
+    let (mut best, mut survey, mut was_hopeless) = (None, None, false);
     while runs_left > 0.0 {
         let current = best.as_ref().unwrap_or(start);
         let fresh = Survey::new(rows, current, survey.as_ref(), generator.random(), runtime)?;
         let survey = &*survey.insert(fresh);
         let Some(trials) = Trials::new(survey) else { break };
         let mut proposal = relocate::all_sure(current, survey)?;
+        // That forfeits one unit of effort, which is all of the default.
+        if survey.is_hopeless() && !std::mem::replace(&mut was_hopeless, true) {
+            runs_left -= RUNS_PER_EFFORT;
+        }
         let found = loop {
             if let Some(centres) = proposal.take() {
                 let found = converge(rows, &centres, TO_CONVERGENCE, runtime)?;

@@ -15,6 +15,7 @@ use crate::algorithm::hartigan_wong;
 use crate::data::Rows;
 use crate::fit::{Method, Solution};
 use crate::init::{generator, Generator};
+use crate::kernel::Isa;
 use crate::sample::{Repeats, Sample};
 use crate::{Centres, Error, Result, Runtime};
 
@@ -47,12 +48,23 @@ pub fn improve<R: Rows>(
         return Ok(is_better(&optimum, start).then_some(optimum));
     }
     let generator = &mut generator(seed, 0);
+    if is_well_apart(start, runtime.isa) {
+        // The first unit of effort would all but surely be wasted.
+        return climb(rows, start, effort - 1.0, generator, runtime);
+    }
     if rows.count() <= 2 * Sample::size_for(clusters) {
         return climb(rows, start, effort, generator, runtime);
     }
     // On long data, the first unit of effort goes to samples.
     let best = improve_by_samples(rows, start, generator, runtime)?;
     Ok(climb(rows, best.as_ref().unwrap_or(start), effort - 1.0, generator, runtime)?.or(best))
+}
+
+/// Whether merging any two clusters would cost twice what any split could gain, which is at
+/// most the whole sum of squares of a cluster.
+fn is_well_apart(solution: &Solution, isa: Isa) -> bool {
+    let most_gain = solution.within.iter().fold(0.0, |most, &within| within.max(most));
+    (1..solution.within.len()).all(|a| (0..a).all(|b| solution.merger_cost(a, b, isa) > 2.0 * most_gain))
 }
 
 fn improve_by_samples<R: Rows>(

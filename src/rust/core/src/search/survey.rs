@@ -6,7 +6,6 @@ use crate::data::{Rows, Targets};
 use crate::family::Euclidean;
 use crate::fit::Solution;
 use crate::init::{generator, plus_plus};
-use crate::kernel::row::quick_distance;
 use crate::nearest::map_rows;
 use crate::{buffer, Centres, Result, Runtime};
 
@@ -41,7 +40,7 @@ impl Survey {
         seed: u64,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let Solution { labels, centres, accounts, .. } = solution;
+        let Solution { labels, centres, .. } = solution;
         let means = R::Means::new(runtime.isa, rows, centres)?;
         let alternatives = map_rows(rows, &means, runtime, |finder, row, lane| {
             let [nearest, runner_up] = finder.two_nearest(rows, &means, row, lane);
@@ -52,11 +51,10 @@ impl Survey {
         let clusters = runtime.map(tasks, Split::nanos(rows), |(own, members)| {
             let neighbours = tally(members.iter().map(|&row| alternatives[row as usize].0));
             let dispersal = members.iter().map(|&row| alternatives[row as usize].1).sum::<f64>() - solution.within[own];
-            let merger = |other: usize| {
-                let (a, b) = (accounts[own].mass, accounts[other].mass);
-                (a * b / (a + b) * quick_distance(runtime.isa, &centres[own], &centres[other]), Some(other))
-            };
-            let mergers = neighbours.iter().take(4).map(|&(other, _)| merger(other));
+            let mergers = neighbours
+                .iter()
+                .take(4)
+                .map(|&(other, _)| (solution.merger_cost(own, other, runtime.isa), Some(other)));
             let (drop_cost, merges_with) =
                 mergers.fold((dispersal, None), |best, next| if next.0 < best.0 { next } else { best });
             let split = match earlier.map(|earlier| &earlier.clusters[own]) {
@@ -78,6 +76,12 @@ impl Survey {
         let mut ranked = self.ranked(|cluster| -cluster.split.gain);
         ranked.retain(|&cluster| self.clusters[cluster].split.halves.is_some());
         ranked
+    }
+
+    /// Whether even the best split gains under a quarter of what the cheapest drop costs.
+    pub fn is_hopeless(&self) -> bool {
+        let most_gain = self.clusters.iter().fold(0.0, |most, cluster| cluster.split.gain.max(most));
+        self.clusters.iter().all(|cluster| 4.0 * most_gain < cluster.drop_cost)
     }
 
     fn ranked(&self, key: impl Fn(&Cluster) -> f64) -> Vec<usize> {
