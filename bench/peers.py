@@ -85,7 +85,7 @@ def quality(x: np.ndarray, k: int, seeds: int) -> Iterator[Row]:
 
     makers = {
         "scikit-learn, ten starts": lambda seed: cluster.KMeans(k, n_init=10, random_state=seed),
-        "bkmeans": lambda seed: BKMeans(k, random_state=seed),
+        "bkmeans": lambda seed: BKMeans(n_clusters=k, random_state=seed),
     }
     for peer, make in makers.items():
         make(0).fit(x[: 3 * k])
