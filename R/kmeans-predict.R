@@ -25,6 +25,8 @@ predict.rkmeans <- function(object, newdata, type = c("cluster", "distance"), ..
     if (type == "distance") abort_missing("newdata", "the rows to measure, since a fit does not keep its data")
     return(fit_labels(object))
   }
+  # Each `$` would look for a method, which a small call notices.
+  object <- unclass(object)
   table <- new_rows_table(object, newdata)
   if (type == "cluster") nearest_centers(object, table, threads) else center_distances(object, table, threads = threads)
 }

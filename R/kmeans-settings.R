@@ -56,7 +56,8 @@ check_centers <- function(centers, table, argument = "centers") {
 #' @noRd
 check_distinct_centers <- function(centers, argument) {
   # Equal rows have equal sums, so the slow comparison is rarely needed.
-  later <- if (anyDuplicated(rowSums(centers))) anyDuplicated(centers) else 0L
+  sums <- .rowSums(centers, nrow(centers), ncol(centers))
+  later <- if (anyDuplicated(sums)) anyDuplicated(centers) else 0L
   if (later > 0L) {
     earlier <- which(colSums(t(centers) != centers[later, ]) == 0L)[[1L]]
     abort("argument", "The centres in `", argument, "` must differ, but ", earlier, " and ", later, " are equal.")

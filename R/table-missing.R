@@ -35,10 +35,10 @@ drop_incomplete <- function(table, also = NULL) {
 #' @noRd
 check_complete <- function(table, hint = "Use `na.rm = TRUE` to leave those rows out.") {
   rows <- missing_rows(table)
-  bad <- which(lengths(rows) > 0L)
-  if (length(bad) == 0L) {
+  if (all(lengths(rows) == 0L)) {
     return(invisible())
   }
+  bad <- which(lengths(rows) > 0L)
   labels <- if (is.null(table$names)) paste("Column", bad) else paste0("Column `", table$names[bad], "`")
   all_nan <- lengths(rows[bad]) == table$height & !table$sparse
   if (any(all_nan)) all_nan <- unlist(map_columns(table, function(values) all(is.nan(values))))[bad]

@@ -53,10 +53,10 @@ run_parts <- function(parts) {
 # Runs code once, and returns its value with its wall time. Quick code is timed again, as by `seconds()`.
 timed <- function(code, budget = 0.3) {
   run <- eval.parent(call("function", NULL, substitute(code)))
-  quietly <- function() suppressMessages(suppressWarnings(run()))
-  gc()
-  first <- system.time(value <- quietly(), gcFirst = FALSE)[["elapsed"]]
-  list(value = value, seconds = if (first > 5 * budget) first else seconds(quietly(), budget, warm = TRUE))
+  suppressMessages(suppressWarnings({
+    first <- system.time(value <- run())[["elapsed"]]
+    list(value = value, seconds = if (first > 5 * budget) first else seconds(run(), budget, warm = TRUE))
+  }))
 }
 
 has_data <- function() nzchar(Sys.getenv("RKMEANS_DATA"))

@@ -16,7 +16,7 @@ summarise_work <- function(rows) {
 
 draw_chart <- function(fastest) {
   shown <- fastest[nzchar(fastest$shape), ]
-  shown$finished <- ifelse(grepl("gives up", shown$work), "kmeans() gave up early", "Both finished")
+  shown$gave_up <- grepl("gives up", shown$work)
   panels <- c(
     Lloyd = "Lloyd\nv. the fastest peer", `Hartigan-Wong` = "Hartigan-Wong\nv. kmeans()",
     Default = "The default call\nv. kmeans()", `k-means++` = "k-means++\nv. scikit-learn",
@@ -27,11 +27,13 @@ draw_chart <- function(fastest) {
   ggplot2::ggplot(shown, ggplot2::aes(.data$ratio, .data$input)) +
     ggplot2::geom_vline(xintercept = 1, colour = "grey40") +
     ggplot2::geom_segment(ggplot2::aes(xend = 1, yend = .data$input), colour = "grey75") +
-    ggplot2::geom_point(ggplot2::aes(colour = .data$ratio < 1, shape = .data$finished), size = 2) +
+    ggplot2::geom_point(ggplot2::aes(colour = .data$ratio < 1, shape = .data$gave_up), size = 2) +
     ggplot2::facet_wrap("panel", nrow = 1L) +
     ggplot2::scale_x_log10(breaks = c(1, 2, 5, 10, 20), minor_breaks = NULL) +
     ggplot2::scale_colour_manual(values = c("#0072B2", "#D55E00"), guide = "none") +
-    ggplot2::scale_shape_manual(values = c(16L, 1L), breaks = "kmeans() gave up early", name = NULL) +
+    ggplot2::scale_shape_manual(
+      NULL, values = c(`FALSE` = 16L, `TRUE` = 1L), breaks = TRUE, labels = "kmeans() gave up early, at a higher total"
+    ) +
     ggplot2::labs(x = "Times faster than the peer (log scale; left of the line is a loss)", y = NULL) +
     ggplot2::theme_light() +
     ggplot2::theme(legend.position = "bottom")

@@ -90,7 +90,7 @@ seeding <- function(input) {
   result("k-means++", input$name, "scikit-learn", run_peers("seed", x = input$x, k = input$k)$seconds, ours)
 }
 
-# These are too quick for `timed()`, whose handlers would count. Each call draws new starts.
+# Each call draws new starts.
 small_calls <- function() {
   compare <- function(work, name, x, k, nstart, algorithm) {
     run <- function() rkmeans(x, k, nstart = nstart, algorithm = algorithm)

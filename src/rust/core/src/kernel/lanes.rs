@@ -48,6 +48,35 @@ pub trait Lanes: Simd {
         cast([wide[0] as f32, wide[1] as f32, wide[2] as f32, wide[3] as f32])
     }
 
+    /// Rounds a square tile of rows, each in two vectors, and returns its columns.
+    #[inline(always)]
+    fn narrow_columns(self, rows: [[Self::f64s; 2]; MAX_LANES]) -> [Self::f32s; MAX_LANES] {
+        let mut tile = [self.splat_f32s(0.0); MAX_LANES];
+        for i in 0..Self::F32_LANES {
+            tile[i] = self.narrow(rows[i][0], rows[i][1]);
+        }
+        // Written out, as a loop would keep the tile in memory.
+        tile = self.shuffle(self.shuffle(tile));
+        if Self::F32_LANES >= 8 {
+            tile = self.shuffle(tile);
+        }
+        if Self::F32_LANES >= 16 {
+            tile = self.shuffle(tile);
+        }
+        tile
+    }
+
+    /// A perfect shuffle. Doing it log2(lanes) times transposes the tile.
+    #[inline(always)]
+    fn shuffle(self, tile: [Self::f32s; MAX_LANES]) -> [Self::f32s; MAX_LANES] {
+        let mut shuffled = tile;
+        let half = Self::F32_LANES / 2;
+        for i in 0..half {
+            [shuffled[2 * i], shuffled[2 * i + 1]] = self.zip(tile[i], tile[i + half]);
+        }
+        shuffled
+    }
+
     /// Each lane's entry of `table`. Only the first `count` entries are asked for, and the table
     /// has at least [`REGISTER_ENTRIES`].
     #[inline(always)]
@@ -168,6 +197,26 @@ impl Lanes for pulp::aarch64::Neon {}
 
 #[cfg(target_arch = "x86_64")]
 impl Lanes for pulp::x86::V3 {
+    /// Pairs rows four apart as it rounds them, so that no shuffle has to cross the vector's halves.
+    #[inline(always)]
+    fn narrow_columns(self, rows: [[Self::f64s; 2]; MAX_LANES]) -> [Self::f32s; MAX_LANES] {
+        let (avx, mut tile) = (self.avx, [self.splat_f32s(0.0); MAX_LANES]);
+        for half in 0..2 {
+            let mut pairs = [avx._mm256_setzero_ps(); 4];
+            for (i, pair) in pairs.iter_mut().enumerate() {
+                *pair = cast(self.narrow(rows[i][half], rows[i + 4][half]));
+            }
+            let [a, b, c, d] = pairs;
+            let front = [avx._mm256_unpacklo_ps(a, b), avx._mm256_unpacklo_ps(c, d)];
+            let back = [avx._mm256_unpackhi_ps(a, b), avx._mm256_unpackhi_ps(c, d)];
+            for (at, [upper, lower]) in [(4 * half, front), (4 * half + 2, back)] {
+                tile[at] = cast(avx._mm256_shuffle_ps::<0x44>(upper, lower));
+                tile[at + 1] = cast(avx._mm256_shuffle_ps::<0xee>(upper, lower));
+            }
+        }
+        tile
+    }
+
     #[inline(always)]
     unsafe fn load_first(self, source: *const f64, count: usize) -> Self::f64s {
         let mask = self.avx2._mm256_cmpgt_epi64(cast([count as i64; 4]), cast([0_i64, 1, 2, 3]));

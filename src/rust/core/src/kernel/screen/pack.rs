@@ -83,7 +83,7 @@ impl<S: Lanes> Tiles<'_, S> {
         let unit = simd.splat_f64s(self.viewpoint.unit);
         let offset: [S::f64s; 2] = load(&self.viewpoint.offset[column..]);
         let starts = &self.starts[..S::F32_LANES];
-        let mut tile = [simd.splat_f32s(0.0); MAX_LANES];
+        let mut rows = [[simd.splat_f64s(0.0); 2]; MAX_LANES];
         for i in 0..S::F32_LANES {
             // SAFETY: `ByRow::pack` checked that every row is followed by `PADDING` values, and two
             // `f64` vectors hold no more than that.
@@ -93,34 +93,17 @@ impl<S: Lanes> Tiles<'_, S> {
             };
             let low = simd.multiply_add_f64(low, unit, offset[0]);
             let high = if COLUMNS > S::F64_LANES { simd.multiply_add_f64(high, unit, offset[1]) } else { low };
-            tile[i] = simd.narrow(low, high);
+            rows[i] = [low, high];
             if COLUMNS >= S::F32_LANES && self.viewpoint.dim() > column + SLAB {
                 (0..S::F32_LANES).step_by(8).for_each(|at| prefetch(source.wrapping_add(SLAB + at)));
             }
         }
-        tile = Self::shuffle(simd, Self::shuffle(simd, tile));
-        if S::F32_LANES >= 8 {
-            tile = Self::shuffle(simd, tile);
-        }
-        if S::F32_LANES >= 16 {
-            tile = Self::shuffle(simd, tile);
-        }
+        let tile = simd.narrow_columns(rows);
         for (at, column) in tile.into_iter().enumerate().take(COLUMNS.min(S::F32_LANES)) {
             if let Some(line) = panel.get_mut(at) {
                 store(&mut line.0[lane..], column);
             }
         }
-    }
-
-    /// A perfect shuffle. Doing it log2(lanes) times transposes the tile.
-    #[inline(always)]
-    fn shuffle(simd: S, tile: [S::f32s; MAX_LANES]) -> [S::f32s; MAX_LANES] {
-        let mut shuffled = tile;
-        let half = S::F32_LANES / 2;
-        for i in 0..half {
-            [shuffled[2 * i], shuffled[2 * i + 1]] = simd.zip(tile[i], tile[i + half]);
-        }
-        shuffled
     }
 }
 
