@@ -23,7 +23,9 @@ local_pool <- function(sources, job, frame) {
     survey = function() {
       surveys <- list()
       for (source in sources) {
-        surveys <- add_survey(surveys, naming_shard(source, survey_shard(read_shard(source, job), job)), source)
+        survey <- naming_shard(source, survey_shard(read_shard(source, job), job))
+        surveys <- add_survey(surveys, survey, source)
+        collect_after(survey$height, survey$width)
         advance()
       }
       surveys
@@ -34,6 +36,7 @@ local_pool <- function(sources, job, frame) {
       for (source in sources[layout$heights > 0L]) {
         answer <- naming_shard(source, visit(source, step, arguments))
         if (!is.null(answer)) result <- combine(result, answer)
+        collect_after(layout$heights[[source$index]], layout$width)
         advance()
       }
       result
@@ -76,6 +79,14 @@ worker_pool <- function(sources, job, frame, cluster) {
     },
     release = function() dismiss(crew)
   )
+}
+
+#' Free a large shard that is done with. R might let gigabytes of them pile up first.
+#' @param height,width Integers, or `NULL` for an empty shard.
+#' @param full Logical: whether the shard may be old.
+#' @noRd
+collect_after <- function(height, width, full = FALSE) {
+  if (isTRUE(as.double(height) * width > 1e6)) gc(full = full)
 }
 
 #' @inheritParams local_pool
@@ -123,7 +134,9 @@ settle_held <- function(layout) {
     if (is.null(source$table)) next
     held$shards[[key]] <- naming_shard(source, open_shard(source$table, source$index, layout, held$job))
     # The engine has its own copy now, and R's should not stay beside it.
-    if (source$table$height > 1e6 / source$table$width) gc()
+    shape <- source$table[c("height", "width")]
+    rm(source)
+    collect_after(shape$height, shape$width, full = TRUE)
   }
   NULL
 }

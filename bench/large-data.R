@@ -28,7 +28,7 @@ write_shards <- function(count, rows, centers, folder) {
 }
 
 # The time and the traffic of one iteration, from two runs of different lengths.
-per_iteration <- function(shards, centers, workers, iterations = c(2L, 22L)) {
+per_iteration <- function(shards, centers, workers, iterations = c(2L, 82L)) {
   runs <- vapply(iterations, function(limit) {
     bytes <- loopback_bytes()
     time <- system.time(fit <- suppressMessages(suppressWarnings(

@@ -1,7 +1,6 @@
 # nDCG@10 of both methods on held-out items, over all users, beside four well-known baselines.
 # Run: tools/with-r Rscript bench/recommend-quality.R (a minute or two)
 
-# nolint start: object_usage_linter. It does not follow source().
 source("bench/recommend-common.R")
 
 popularity <- function(matrices) {
@@ -65,4 +64,3 @@ measure_all <- function(name) {
 }
 
 print(round(sapply(c("citeulike", "movielens"), measure_all), 4L))
-# nolint end

@@ -1,7 +1,6 @@
 # Speed of the recommender on citeulike, beside the same scoring written with the Matrix package.
 # Run: tools/with-r Rscript bench/recommend-speed.R
 
-# nolint start: object_usage_linter. It does not follow source().
 source("bench/recommend-common.R")
 
 # The centroid method for users with a history and keywords, from the tables to each user's ten items.
@@ -65,4 +64,3 @@ print(1000 * c(
   "recommender()" = seconds(function() recommender(data$items, data$seen)),
   "recommend(), one user" = seconds(function() recommend(model, data$users[1L, ]), 9L)
 ))
-# nolint end

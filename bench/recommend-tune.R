@@ -1,7 +1,6 @@
 # Chooses the constants of the centroid method on a split of `seen`. It never uses `heldout`.
 # Run: tools/with-r Rscript bench/recommend-tune.R (a few minutes)
 
-# nolint start: object_usage_linter. It does not follow source().
 source("bench/recommend-common.R")
 engine <- asNamespace("rkmeans")
 
@@ -98,4 +97,3 @@ for (kind in c("with_history", "without_history")) {
   cat("\nnDCG@10 on the split,", kind, "\n")
   print(round(rbind(plain = measure(plain, kind), chosen = measure(chosen, kind)), 4L))
 }
-# nolint end
