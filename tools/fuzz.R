@@ -51,8 +51,8 @@ attempt <- function(code) {
 
 # The sizes count the labels, and the centres are the means.
 check_fit <- function(fit, x, weights) {
-  stopifnot(identical(tabulate(fit$cluster, nrow(fit$centers)), fit$size), fit$size > 0L, length(fit$cluster) == nrow(x))
-  stopifnot(!anyNA(fit$withinss), fit$withinss >= 0, is.finite(fit$centers))
+  stopifnot(identical(tabulate(fit$cluster, nrow(fit$centers)), fit$size), fit$size > 0L)
+  stopifnot(length(fit$cluster) == nrow(x), !anyNA(fit$withinss), fit$withinss >= 0, is.finite(fit$centers))
   used <- !is.na(fit$cluster)
   share <- if (is.null(weights)) rep(1, sum(used)) else weights[used] / max(weights[used])
   x <- x[used, , drop = FALSE]
