@@ -201,7 +201,7 @@ impl Lanes for pulp::x86::V3 {
     #[inline(always)]
     fn narrow_columns(self, rows: [[Self::f64s; 2]; MAX_LANES]) -> [Self::f32s; MAX_LANES] {
         let (avx, mut tile) = (self.avx, [self.splat_f32s(0.0); MAX_LANES]);
-        for half in 0..2 {
+        for half in [0, 1] {
             let mut pairs = [avx._mm256_setzero_ps(); 4];
             for (i, pair) in pairs.iter_mut().enumerate() {
                 *pair = cast(self.narrow(rows[i][half], rows[i + 4][half]));
