@@ -12,16 +12,18 @@ find_elbow <- function(k, values, errors) {
   if (any(depths > 0)) which.max(depths) + 1L
 }
 
+#' @inheritParams find_elbow
+#' @return The position of the first point within a standard error of the first peak, as `print.clusGap()` picks.
+#' @noRd
+find_first_peak <- function(k, values, errors) cluster::maxSE(values, errors %||% (0 * values), "firstSEmax")
+
 # For each measure: its column, its title, and the function that picks a position from k, values and errors.
 sweep_measures <- list(
   wss = list(column = "tot.withinss", title = "Within-cluster sum of squares", pick = find_elbow),
   silhouette = list(
     column = "silhouette", title = "Mean silhouette width", pick = function(k, values, errors) which.max(values)
   ),
-  gap = list(
-    column = "gap", title = "Gap statistic",
-    pick = function(k, values, errors) cluster::maxSE(values, errors %||% (0 * values), "firstSEmax")
-  ),
+  gap = list(column = "gap", title = "Gap statistic", pick = find_first_peak),
   calinski_harabasz = list(
     column = "calinski_harabasz", title = "Calinski-Harabasz index",
     pick = function(k, values, errors) which.max(values)

@@ -48,7 +48,9 @@ recommender_format <- 1L
 #' recommend(model, "bo", n = 2)
 #'
 #' # Other column names
-#' films <- data.frame(id = c("a", "b"), name = c("Storm at Sea", "Desert Storm"), genres = c("Drama", "War|Drama"))
+#' films <- data.frame(
+#'   id = c("a", "b"), name = c("Storm at Sea", "Desert Storm"), genres = c("Drama", "War|Drama")
+#' )
 #' recommender(films, item_col = "id", title_col = "name", tags_col = "genres")
 #' @export
 recommender <- function(items, seen = NULL, method = c("centroid", "lexicographic"), ...,

@@ -79,7 +79,9 @@ model
 recommend(model, "bo", n = 2)
 
 # Other column names
-films <- data.frame(id = c("a", "b"), name = c("Storm at Sea", "Desert Storm"), genres = c("Drama", "War|Drama"))
+films <- data.frame(
+  id = c("a", "b"), name = c("Storm at Sea", "Desert Storm"), genres = c("Drama", "War|Drama")
+)
 recommender(films, item_col = "id", title_col = "name", tags_col = "genres")
 }
 \references{
