@@ -7,6 +7,7 @@ dependencies:
   - r-base=4.5
   - qpdf
   - pandoc
+  - python=3.12 # for the peers of `make bench`, whose wheels lag behind new releases
   - r-bench
   - r-bit64
   - r-broom
