@@ -26,7 +26,9 @@ call_rust <- function(routine, ..., threads = NULL, task = "Working", explain = 
   poll <- function(done, total) poll_session(frame, done, total)
   if (is.null(threads)) threads <- getOption("rkmeans.threads")
   session <- list(if (!is.null(threads)) check_count(threads, max = 1024L), getOption("rkmeans.simd"), poll)
-  result <- call_native(routines[[routine]], ..., session)
+  list(...) # Evaluates the arguments while they can still be interrupted.
+  # No handler of the caller's reaches past the engine, so interrupts and time limits wait for `poll_session()`.
+  result <- suspendInterrupts(call_native(routines[[routine]], ..., session))
   if (!is.object(result) || !inherits(result, "rkmeans_failure")) {
     return(result)
   }
@@ -43,10 +45,10 @@ call_rust <- function(routine, ..., threads = NULL, task = "Working", explain = 
 poll_session <- function(frame, done, total) {
   keep <- function(condition) frame$caught <- condition
   tryCatch(
-    {
+    allowInterrupts({
       Sys.sleep(0)
       if (shows_progress()) draw_progress(frame, done, total)
-    },
+    }),
     interrupt = keep,
     error = keep
   )
@@ -54,7 +56,7 @@ poll_session <- function(frame, done, total) {
 }
 
 #' Raise a condition that was held back while the engine wound down
-#' @param condition A condition, or `NULL` for an interrupt that struck outside the handler.
+#' @param condition A condition, or `NULL` if R has already shown the cause, as for a corrupt `.Random.seed`.
 #' @noRd
 resignal <- function(condition) {
   if (inherits(condition, "error")) stop(condition)

@@ -44,6 +44,19 @@ test_that("a time limit stops a call that would run for hours, and the next call
   }
 })
 
+test_that("a time limit that runs out between the engine and its handler is still an error to catch", {
+  skip_on_cran()
+  withr::defer(setTimeLimit())
+  poll <- poll_session
+  local_mocked_bindings(poll_session = function(...) {
+    for (i in seq_len(1e5)) identity(i)
+    poll(...)
+  })
+  x <- matrix(runif(1e6), ncol = 10L)
+  setTimeLimit(elapsed = 0.3, transient = TRUE)
+  expect_error(rkmeans(x, 50, effort = 1e6), "time limit")
+})
+
 test_that("Ctrl-C arrives as an interrupt, with progress shown before it", {
   skip_on_os("windows")
   skip_on_cran()
