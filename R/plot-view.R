@@ -109,7 +109,8 @@ leading_axes <- function(values, means) {
     basis <- outer(seq_along(means), seq_len(min(6L, length(means))), function(i, j) sin(i * (i + j)))
     for (step in seq_len(20L)) {
       scores <- apply_centred(basis)
-      basis <- qr.Q(qr(t(as.matrix(t(scores) %*% rows)) - outer(means, colSums(scores))))
+      # LINPACK's QR overflows on a direction with next to no variance.
+      basis <- qr.Q(qr(t(as.matrix(t(scores) %*% rows)) - outer(means, colSums(scores)), LAPACK = TRUE))
     }
     basis %*% eigen(crossprod(apply_centred(basis)), symmetric = TRUE)$vectors
   }

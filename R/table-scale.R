@@ -68,10 +68,14 @@ sparse_moments <- function(table) {
   values <- table_sparse_matrix(table)
   n <- nrow(values)
   stored <- diff(values@p)
+  # As in `column_moments()`, a power of two keeps each column's squares within range.
+  units <- 2^floor(log2(Matrix::colSums(abs(values) / n)))
+  units[!is.finite(units) | units == 0] <- 1
+  values@x <- values@x / rep(units, stored)
   means <- Matrix::colSums(values) / n
   values@x <- (values@x - rep(means, stored))^2
   deviations <- sqrt((Matrix::colSums(values) + (n - stored) * means^2) / max(1L, n - 1L))
-  cbind(means, deviations * (deviations > 1e-14 * abs(means)), deparse.level = 0L)
+  units * cbind(means, deviations * (deviations > 1e-14 * abs(means)), deparse.level = 0L)
 }
 
 #' @param table A table.

@@ -17,6 +17,18 @@ test_that("sparse and dense input give the same fit", {
   }
 })
 
+test_that("scaled sparse columns give the same clusters in any unit", {
+  set.seed(1)
+  x <- sparse_topics(60L, 60L, 3L)
+  plain <- seeded(rkmeans(x, 3L, scale = TRUE))
+  for (unit in 2^c(-600, 600)) {
+    fit <- seeded(rkmeans(x * unit, 3L, scale = TRUE))
+    expect_identical(fit$cluster, plain$cluster)
+    expect_equal(fit$centers / unit, plain$centers)
+    expect_equal(fit$withinss, plain$withinss)
+  }
+})
+
 test_that("Matrix's other sparse classes are taken by value", {
   set.seed(1)
   x <- sparse_topics(60L, 60L, 3L)
