@@ -49,7 +49,7 @@ attempt <- function(code) {
   })
 }
 
-# The sizes count the labels, and the centres are the means.
+# The sizes count the labels, and the centres are the means, within the range of sizes that the manual states.
 check_fit <- function(fit, x, weights) {
   stopifnot(identical(tabulate(fit$cluster, nrow(fit$centers)), fit$size), fit$size > 0L)
   stopifnot(length(fit$cluster) == nrow(x), !anyNA(fit$withinss), fit$withinss >= 0, is.finite(fit$centers))
@@ -57,7 +57,7 @@ check_fit <- function(fit, x, weights) {
   share <- if (is.null(weights)) rep(1, sum(used)) else weights[used] / max(weights[used])
   x <- x[used, , drop = FALSE]
   means <- rowsum(share * x, fit$cluster[used]) / c(rowsum(share, fit$cluster[used]))
-  stopifnot(t(abs(means - fit$centers)) <= 1e-7 * apply(abs(x), 2L, max))
+  stopifnot(t(abs(means - fit$centers)) <= 1e-7 * apply(abs(x), 2L, max) + 1e-270 * max(abs(x)))
 }
 
 use_fit <- function(fit, data) {
@@ -119,12 +119,15 @@ run_seed <- function(seed) {
   set.seed(seed)
   x <- odd_matrix()
   k <- if (rarely()) nonsense() else pick(1L, 2L, 3L, 7L, x[sample.int(nrow(x), min(nrow(x), 3L)), , drop = FALSE])
+  data <- if (rarely(0.02)) nonsense() else dressed(x)
+  # Some nonsense is valid data.
+  if (is.vector(data) && is.atomic(data)) x <- as.matrix(data)
   name <- sample(names(trials), 1L, prob = c(5, 2, 2, 2, 1))
   report <- function(error) {
     cat("seed ", seed, ", ", name, ": ", conditionMessage(error), "\n", sep = "")
     FALSE
   }
-  tryCatch(is.list(list(trials[[name]](x, if (rarely(0.02)) nonsense() else dressed(x), k))), error = report)
+  tryCatch(is.list(list(trials[[name]](x, data, k))), error = report)
 }
 
 settings <- as.integer(commandArgs(trailingOnly = TRUE))
