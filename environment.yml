@@ -8,6 +8,8 @@ dependencies:
   - qpdf
   - pandoc
   - python=3.12 # for the peers of `make bench`, whose wheels lag behind new releases
+  - sqlite>=3.45 # for terra
+  - r-arrow
   - r-bench
   - r-bit64
   - r-broom
@@ -15,26 +17,46 @@ dependencies:
   - r-clue
   - r-cluster
   - r-clusterr
+  - r-clustmixtype
   - r-data.table
+  - r-dbi
+  - r-dbplyr
+  - r-dials
   - r-dslabs
+  - r-duckdb
   - r-factoextra
   - r-flexclust
+  - r-fpc
+  - r-future
   - r-generics
   - r-ggfortify
   - r-ggplot2
   - r-ggthemes
   - r-gt
+  - r-haven
   - r-islr
   - r-knitr
   - r-lintr
+  - r-mass
   - r-matrix
   - r-mirai
   - r-mlbench
+  - r-modeldata
+  - r-modelenv
   - r-nanoparquet
   - r-nycflights13
+  - r-parameters
+  - r-recipes
   - r-remotes
   - r-rmarkdown
   - r-roxygen2
+  - r-rsqlite
+  - r-sf
+  - r-slam
+  - r-terra
   - r-testthat
   - r-tidyverse
+  - r-tm
+  - r-tune
   - r-withr
+  - r-workflows
