@@ -2,8 +2,8 @@
 
 use extendr_api::prelude::*;
 use rkmeans_core::data::Rows;
-use rkmeans_core::family::centroids::{Centroids, Reported};
-use rkmeans_core::family::survey::{self, Placement};
+use rkmeans_core::fit::centroids::{Centroids, Reported};
+use rkmeans_core::report::{self, Placement};
 use rkmeans_core::Runtime;
 
 use crate::failure::Outcome;
@@ -76,18 +76,18 @@ fn write_placement(placement: &Placement, with_similarities: bool) -> Outcome<Li
 #[extendr]
 fn survey_rows(table: List, centre: Robj, session: List) -> Robj {
     session::run(&session, |runtime| {
-        with_family!(&table, runtime, |rows, F| write_survey::<_, F>(&rows, &centre, runtime))
+        with_family!(&table, runtime, |rows, F| write_report::<_, F>(&rows, &centre, runtime))
     })
 }
 
 fn write_survey<R: Rows, F: Reported<R>>(rows: &R, given: &Robj, runtime: &Runtime) -> Outcome<List> {
     let given = values::optional(given, values::matrix)?;
     let centre =
-        given.map_or_else(|| survey::overall_centre::<R, F>(rows, runtime), |given| rows.frame().enter(given))?;
+        given.map_or_else(|| report::overall_centre::<R, F>(rows, runtime), |given| rows.frame().enter(given))?;
     Ok(list!(
-        xrange = output::matrix(&survey::ranges(rows, runtime)?)?,
+        xrange = output::matrix(&report::ranges(rows, runtime)?)?,
         xcent = output::matrix(&rows.frame().leave(&centre)?)?,
-        totaldist = survey::total_distance::<R, F>(rows, &centre, runtime)?
+        totaldist = report::total_distance::<R, F>(rows, &centre, runtime)?
     ))
 }
 

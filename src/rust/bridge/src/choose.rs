@@ -3,11 +3,12 @@
 use extendr_api::prelude::*;
 use rkmeans_core::data::{distinct, Rows};
 use rkmeans_core::diagnostics::gap::{self, Reference};
-use rkmeans_core::diagnostics::{indices, silhouette, Sweep};
-use rkmeans_core::family::centroids::Reported;
+use rkmeans_core::diagnostics::{indices, silhouette};
+use rkmeans_core::family::Distance;
+use rkmeans_core::fit::centroids::Reported;
 use rkmeans_core::fit::Plan;
-use rkmeans_core::init::Dice;
-use rkmeans_core::kernel::panel::Distance;
+use rkmeans_core::fit::Sweep;
+use rkmeans_core::random::Dice;
 use rkmeans_core::{Error, Partition, Runtime};
 
 use crate::failure::Outcome;

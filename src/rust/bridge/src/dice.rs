@@ -4,7 +4,8 @@
 use std::collections::HashSet;
 use std::ffi::c_void;
 
-use rkmeans_core::init::{random, Dice};
+use rkmeans_core::random;
+use rkmeans_core::random::Dice;
 use rkmeans_core::{Error, Result};
 
 use crate::r_api::{GetRNGstate, PutRNGstate, R_ToplevelExec, R_unif_index};

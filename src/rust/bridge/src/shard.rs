@@ -2,9 +2,9 @@
 
 use extendr_api::prelude::*;
 use rkmeans_core::data::{distinct, Dense, Frame, Sparse, Weights};
-use rkmeans_core::family::survey;
-use rkmeans_core::init::generator;
 use rkmeans_core::kernel::scan::Extent;
+use rkmeans_core::random::generator;
+use rkmeans_core::report;
 use rkmeans_core::shard::Shard;
 use rkmeans_core::sums::Account;
 use rkmeans_core::Centres;
@@ -38,7 +38,7 @@ fn describe_shard(table: List, enough: i32, session: List) -> Robj {
         with_rows!(Input::new(&table)?.load(runtime)?, |rows| {
             let few = distinct::require(&rows, enough as usize).is_err().then(|| distinct::all(&rows, runtime));
             let few = few.transpose()?.as_deref().map(output::indexes).transpose()?;
-            Ok(list!(ranges = output::matrix(&survey::ranges(&rows, runtime)?)?, few = few.unwrap_or_default()))
+            Ok(list!(ranges = output::matrix(&report::ranges(&rows, runtime)?)?, few = few.unwrap_or_default()))
         })
     })
 }
@@ -85,7 +85,7 @@ fn nominate_rows(handle: Robj, seeds: Robj, count: i32, seed: Robj, session: Lis
             let rows: Vec<u32> = nominees.iter().map(|nominee| nominee.row).collect();
             Ok(list!(
                 priority = output::collect(nominees.iter().map(|nominee| nominee.priority))?,
-                points = output::matrix(&Centres::at_rows(&shard.rows, &rows)?.view())?
+                points = output::matrix(&shard.rows.centres_at(&rows)?.view())?
             ))
         })
     })
@@ -115,7 +115,7 @@ fn find_leaver(handle: Robj, means: Robj, sizes: Robj, session: List) -> Robj {
         let accounts: Vec<_> = values::doubles(&sizes)?.iter().map(|&size| Account::new(size as i64, size)).collect();
         with_shard!(handle, |shard| {
             let (gain, row) = shard.best_leaver(&read_centres(&means)?, &accounts, runtime)?;
-            let point = output::collect(Centres::at_rows(&shard.rows, &[row as u32])?.values().iter().copied())?;
+            let point = output::collect(shard.rows.centres_at(&[row as u32])?.values().iter().copied())?;
             Ok(list!(gain = gain, row = row as i32 + 1, from = shard.labels()[row] as i32 + 1, point = point))
         })
     })

@@ -7,7 +7,7 @@ use pulp::{Arch, Simd, WithSimd};
 use rkmeans_core::data::{Dense, Rows, Table, Targets, Weights};
 use rkmeans_core::kernel::{Scores, BATCH};
 use rkmeans_core::nearest::consecutive;
-use rkmeans_core::{Centres, Result, Runtime};
+use rkmeans_core::{Result, Runtime};
 
 /// Enough independent sums to keep every unit busy. Returns how many `f32` products it took.
 struct Peak;
@@ -44,7 +44,7 @@ fn main() -> Result<()> {
     for (dim, clusters) in [(8, 12), (16, 1000), (32, 64), (256, 100), (784, 10)] {
         let values: Vec<f64> = (0..COUNT * dim).map(|at| (at % 1009) as f64).collect();
         let rows = Dense::load(&Table::of_matrix(&values, COUNT), Weights::EQUAL, &runtime)?;
-        let centres = Centres::at_rows(&rows, &(0..clusters as u32).collect::<Vec<_>>())?;
+        let centres = rows.centres_at(&(0..clusters as u32).collect::<Vec<_>>())?;
         let (means, mut scores) = (<Dense as Rows>::Means::new(runtime.isa, &rows, &centres)?, Scores::new(clusters)?);
         let screen = rate(|| {
             (0..COUNT).step_by(BATCH).for_each(|first| means.score(&rows, &consecutive(first), &mut scores));

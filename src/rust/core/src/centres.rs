@@ -5,8 +5,6 @@ use std::slice::{ChunksExact, ChunksExactMut};
 
 use ndarray::ArrayView2;
 
-use crate::data::Rows;
-use crate::kernel::Isa;
 use crate::{buffer, Result};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -33,15 +31,6 @@ impl Centres {
 
     pub fn view(&self) -> ArrayView2<'_, f64> {
         ArrayView2::from_shape((self.count(), self.dim), &self.values).expect("centres are whole")
-    }
-
-    /// Centres that lie on the chosen rows.
-    pub fn at_rows(rows: &impl Rows, chosen: &[u32]) -> Result<Self> {
-        let mut centres = Self::zeros(chosen.len(), rows.dim())?;
-        for (centre, &row) in centres.iter_mut().zip(chosen) {
-            rows.add_to(Isa::Portable, centre, 1.0, row as usize);
-        }
-        Ok(centres)
     }
 
     pub fn try_clone(&self) -> Result<Self> {

@@ -28,12 +28,16 @@ pub mod kernel;
 pub mod nearest;
 mod partition;
 pub mod predict;
+pub mod random;
 pub mod recommend;
+pub mod report;
 pub mod runtime;
 mod sample;
 pub mod search;
 pub mod shard;
 mod shortlist;
+pub mod simd;
+pub mod solution;
 pub mod sums;
 
 pub use centres::Centres;

@@ -3,7 +3,8 @@
 use std::array;
 
 use crate::data::{Rows, Targets};
-use crate::kernel::{Isa, Ranking, Scores, BATCH};
+use crate::kernel::{Ranking, Scores, BATCH};
+use crate::simd::Isa;
 use crate::{buffer, Result, Runtime};
 
 /// A row's two nearest centres and its squared distances from them. A tie goes to the lower index.

@@ -1,6 +1,5 @@
 //! Rows divided into clusters, however that came about.
 
-use crate::fit::Solution;
 use crate::{buffer, Result};
 
 #[derive(Debug, Clone, Copy)]
@@ -13,10 +12,6 @@ impl<'a> Partition<'a> {
     /// A partition with as many clusters as the highest label needs.
     pub fn new(labels: &'a [u32]) -> Self {
         Self { labels, clusters: labels.iter().max().map_or(0, |&highest| highest as usize + 1) }
-    }
-
-    pub fn of(solution: &'a Solution) -> Self {
-        Self { labels: &solution.labels, clusters: solution.centres.count() }
     }
 
     pub fn sizes(&self) -> Vec<usize> {

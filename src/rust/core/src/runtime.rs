@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
 
-use crate::kernel::Isa;
+use crate::simd::Isa;
 use crate::{Error, Result};
 
 /// The least work, in nanoseconds, that is worth waking another thread for.

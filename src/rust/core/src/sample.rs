@@ -8,8 +8,8 @@
 use rand::Rng;
 
 use crate::data::{Rows, Targets, Weights};
-use crate::fit::Solution;
-use crate::init::Generator;
+use crate::random::Generator;
+use crate::solution::Solution;
 use crate::{buffer, Result, Runtime};
 
 const CHUNK: usize = 1 << 13;

@@ -11,9 +11,9 @@ use crate::algorithm::lloyd::Assignment;
 use crate::algorithm::refill::Leavers;
 use crate::data::{Rows, Targets};
 use crate::family::Euclidean;
-use crate::fit::scatter;
-use crate::init::Generator;
+use crate::random::Generator;
 use crate::shortlist::{Candidate, Shortlist};
+use crate::solution::scatter;
 use crate::sums::{Account, Sums};
 use crate::{buffer, nearest, Centres, Result, Runtime};
 

@@ -1,11 +1,12 @@
 //! MacQueen's algorithm: each row in turn goes to its nearest centre, and both means follow at once.
 
 use super::running_means::RunningMeans;
-use super::{Course, Observer, Refined};
+use super::Observer;
 use crate::data::{MovingTargets, Rows, Targets};
 use crate::kernel::row::Form;
 use crate::kernel::BATCH;
 use crate::nearest::{self, consecutive, screening_nanos, task_rows, Finder, Podium};
+use crate::solution::{Course, Refined};
 use crate::{Centres, Result, Runtime};
 
 pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, runtime: &Runtime) -> Result<Refined> {

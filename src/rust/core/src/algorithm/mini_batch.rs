@@ -9,12 +9,13 @@ use rand::distr::weighted::WeightedIndex;
 use rand::Rng;
 
 use super::refill::refill;
-use super::{Course, Observer, Refined};
+use super::Observer;
 use crate::data::{Rows, Targets};
 use crate::family::Euclidean;
-use crate::fit::Solution;
-use crate::init::{generator, Generator};
+use crate::random::{generator, Generator};
 use crate::sample::{Repeats, Sample};
+use crate::solution::Solution;
+use crate::solution::{Course, Refined};
 use crate::sums::Sums;
 use crate::{buffer, nearest, Centres, Result, Runtime};
 
@@ -115,7 +116,7 @@ impl Learner {
         let Some(chances) = (!dead.is_empty()).then(|| WeightedIndex::new(losses).ok()).flatten() else { return Ok(0) };
         for &cluster in &dead {
             let row = generator.sample(&chances) as u32;
-            self.centres[cluster].copy_from_slice(&Centres::at_rows(sample, &[row])?[0]);
+            self.centres[cluster].copy_from_slice(&sample.centres_at(&[row])?[0]);
             self.masses[cluster] = 0.0;
         }
         Ok(dead.len())

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::fast::FixedState;
 
 use super::Rows;
-use crate::kernel::prefetch;
+use crate::simd::prefetch;
 use crate::{buffer, Error, Result, Runtime};
 
 const CHUNK: usize = 1 << 14;

@@ -3,7 +3,8 @@
 use super::dense::typical_row;
 use super::{Frame, Table, Targets};
 use crate::kernel::screen::{ByColumn, Screen, Viewpoint};
-use crate::kernel::{Isa, Scores, BATCH};
+use crate::kernel::{Scores, BATCH};
+use crate::simd::Isa;
 use crate::{Centres, Result};
 
 /// How many columns ahead to prefetch.

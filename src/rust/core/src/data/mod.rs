@@ -20,7 +20,7 @@ pub use table::{Column, Standardise, Table};
 pub use targets::{MovingTargets, Targets};
 pub use weights::Weights;
 
-use crate::kernel::Isa;
+use crate::simd::Isa;
 use crate::{Centres, Result};
 
 /// Finite rows with positive weights, in the coordinates of their [`Frame`].
@@ -57,6 +57,15 @@ pub trait Rows: Sync + Sized {
     #[inline(always)]
     fn weight(&self, row: usize) -> f64 {
         self.weights().get(row)
+    }
+
+    /// Centres that lie on the chosen rows.
+    fn centres_at(&self, chosen: &[u32]) -> Result<Centres> {
+        let mut centres = Centres::zeros(chosen.len(), self.dim())?;
+        for (centre, &row) in centres.iter_mut().zip(chosen) {
+            self.add_to(Isa::Portable, centre, 1.0, row as usize);
+        }
+        Ok(centres)
     }
 
     /// Takes a weighted sum of squares back to the user's units.

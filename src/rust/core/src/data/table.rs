@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use crate::kernel::scan::Extent;
-use crate::kernel::{prefetch, Isa};
+use crate::simd::{prefetch, Isa};
 
 /// The value that marks a missing integer.
 const MISSING: i32 = i32::MIN;

@@ -3,7 +3,8 @@
 use crate::kernel::rivals::Rivals;
 use crate::kernel::row::Step;
 use crate::kernel::screen::Screen;
-use crate::kernel::{Isa, Scores};
+use crate::kernel::Scores;
+use crate::simd::Isa;
 use crate::{Centres, Result};
 
 /// All distances here are squared.

@@ -8,7 +8,8 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use crate::data::{Rows, Weights};
-use crate::kernel::panel::{Distance, Echo, Panel, Strip, PANEL};
+use crate::diagnostics::pairwise::{Echo, Panel, Strip, PANEL};
+use crate::family::Distance;
 use crate::{buffer, Partition, Result, Runtime};
 
 /// A panel looks for an interrupt once it has met about this many values.

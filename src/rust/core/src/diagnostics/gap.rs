@@ -7,11 +7,12 @@
 use rand::Rng;
 
 use super::cells::Cells;
-use super::Sweep;
 use crate::data::{Dense, Rows, Table, Weights};
-use crate::fit::Solution;
-use crate::init::{generator, Generator};
-use crate::kernel::panel::{Distance, PANEL};
+use crate::diagnostics::pairwise::PANEL;
+use crate::family::Distance;
+use crate::fit::Sweep;
+use crate::random::{generator, Generator};
+use crate::solution::Solution;
 use crate::{buffer, Partition, Result, Runtime};
 
 /// Each partition's log W, in the user's units.
@@ -78,7 +79,7 @@ impl Reference<'_> {
             if power == 2.0 {
                 return Ok(fits.iter().map(|fit| log_half_scatter(&rows, &fit.solution)).collect());
             }
-            let partitions: Vec<_> = fits.iter().map(|fit| Partition::of(&fit.solution)).collect();
+            let partitions: Vec<_> = fits.iter().map(|fit| fit.solution.partition()).collect();
             log_dispersions(&rows, &partitions, power, runtime)
         })
     }

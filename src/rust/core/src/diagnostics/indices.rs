@@ -1,8 +1,8 @@
 //! Indices that need only the centres. Each is NaN where it is not defined, as for one cluster.
 
 use crate::data::{Rows, Targets};
-use crate::fit::Solution;
 use crate::kernel::row;
+use crate::solution::Solution;
 use crate::{Result, Runtime};
 
 /// Rows between looks for an interrupt.

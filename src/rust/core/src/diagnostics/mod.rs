@@ -3,10 +3,8 @@
 mod cells;
 pub mod gap;
 pub mod indices;
+mod pairwise;
 pub mod silhouette;
-mod sweep;
-
-pub use sweep::Sweep;
 
 #[cfg(test)]
 mod tests;

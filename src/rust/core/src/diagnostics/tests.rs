@@ -2,9 +2,9 @@ use rand::Rng;
 
 use super::{gap, silhouette};
 use crate::data::{Dense, Table, Weights};
-use crate::init::generator;
-use crate::kernel::panel::{jaccard, Distance};
-use crate::kernel::Isa;
+use crate::family::{jaccard, Distance};
+use crate::random::generator;
+use crate::simd::Isa;
 use crate::{Partition, Runtime};
 
 const COUNT: usize = 77;

@@ -7,8 +7,8 @@ use super::{Euclidean, Family};
 use crate::data::{Dense, Frame, Rows, Sparse, SparseTable, Table, Weights};
 use crate::kernel::across::{Across, Product};
 use crate::kernel::scan::Extent;
-use crate::kernel::Isa;
 use crate::nearest::{screening_nanos, task_rows};
+use crate::simd::Isa;
 use crate::sums::Sums;
 use crate::{buffer, Centres, Error, Partition, Result, Runtime};
 

@@ -2,7 +2,8 @@
 
 use super::Family;
 use crate::data::Rows;
-use crate::kernel::{row, Isa};
+use crate::kernel::row;
+use crate::simd::Isa;
 use crate::sums::Sums;
 use crate::{Centres, Result, Runtime};
 

@@ -5,10 +5,24 @@ use super::angle::unit_frame;
 use super::Family;
 use crate::data::{Dense, Rows, Sparse, SparseTable, Table, Targets, Weights};
 use crate::kernel::across::{Across, Product};
-use crate::kernel::panel::jaccard;
-use crate::kernel::{Isa, Scores};
+use crate::kernel::Scores;
+use crate::simd::Isa;
 use crate::sums::Sums;
 use crate::{Centres, Result, Runtime};
+
+/// Two rows whose union is smaller than this count as both empty, and so as equal.
+const EMPTY_UNION: f64 = 1.0 / (1 << 26) as f64;
+
+/// The Jaccard distance of two rows, from their dot product and the sum of all their values.
+#[inline(always)]
+pub fn jaccard(shared: f64, both: f64) -> f64 {
+    let union = both - shared;
+    if union < EMPTY_UNION {
+        0.0
+    } else {
+        1.0 - shared / union
+    }
+}
 
 pub struct Jaccard;
 

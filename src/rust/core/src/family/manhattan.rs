@@ -6,7 +6,8 @@ use super::Family;
 use crate::data::{Dense, Frame, Rows, Table, Targets, Weights};
 use crate::kernel::across::{AbsoluteGap, Across};
 use crate::kernel::scan::Extent;
-use crate::kernel::{Isa, Scores};
+use crate::kernel::Scores;
+use crate::simd::Isa;
 use crate::sums::Sums;
 use crate::{buffer, Centres, Partition, Result, Runtime};
 
@@ -147,7 +148,7 @@ mod tests {
     use rand::Rng;
 
     use super::*;
-    use crate::init::generator;
+    use crate::random::generator;
 
     #[test]
     fn weights_act_as_repeated_rows() {

@@ -2,19 +2,17 @@
 //! seeding.
 
 mod angle;
-pub mod centroids;
 mod euclidean;
 mod jaccard;
 mod manhattan;
-pub mod survey;
 
 pub use angle::Angle;
 pub use euclidean::Euclidean;
-pub use jaccard::Jaccard;
+pub use jaccard::{jaccard, Jaccard};
 pub use manhattan::Manhattan;
 
 use crate::data::{Rows, Targets};
-use crate::kernel::Isa;
+use crate::simd::Isa;
 use crate::sums::Sums;
 use crate::{Centres, Result, Runtime};
 
@@ -31,4 +29,18 @@ pub trait Family<R: Rows>: Sync {
 
     /// The centre of each cluster, none of which is empty.
     fn centres(rows: &R, labels: &[u32], sums: &Sums, runtime: &Runtime) -> Result<Centres>;
+}
+
+/// How two rows are compared.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Distance {
+    Euclidean,
+    Squared,
+    /// `(unit * Euclidean)^power`, where the unit keeps high powers within range.
+    Power {
+        power: f64,
+        unit: f64,
+    },
+    Manhattan,
+    Jaccard,
 }

@@ -1,7 +1,7 @@
 //! The course of a fit, iteration by iteration.
 
-use super::solution::Solution;
 use crate::data::{Rows, Targets};
+use crate::solution::Solution;
 use crate::{buffer, nearest, Centres, Result, Runtime};
 
 /// The state after one iteration.

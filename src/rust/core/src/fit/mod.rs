@@ -1,18 +1,20 @@
 //! A whole k-means fit: runs the starts side by side, and keeps the best.
 
+pub mod centroids;
 mod history;
-mod solution;
+mod sweep;
 mod warm_up;
 mod winner;
 
 use std::sync::Mutex;
 
+use crate::solution::{Course, Refined, Solution};
 pub use history::Snapshot;
-pub use solution::{accurate_sum, scatter, Solution};
+pub use sweep::Sweep;
 
 use self::history::Recorder;
 use self::winner::Entrant;
-use crate::algorithm::{hartigan_wong, lloyd, macqueen, mini_batch, Course, Observer, Refined};
+use crate::algorithm::{hartigan_wong, lloyd, macqueen, mini_batch, Observer};
 use crate::data::{Order, Rows};
 use crate::family::Euclidean;
 use crate::init::Start;

@@ -1,11 +1,12 @@
 //! A start for mini-batches. They only ever nudge a centre, so misplaced ones must be moved before.
 
-use super::Solution;
 use crate::data::{distinct, Rows};
 use crate::family::Euclidean;
-use crate::init::{generator, Start};
+use crate::init::Start;
+use crate::random::generator;
 use crate::sample::{Repeats, Sample};
 use crate::search::{self, TO_CONVERGENCE};
+use crate::solution::Solution;
 use crate::{buffer, Centres, Result, Runtime};
 
 /// Seeds on a sample of the rows and, given any effort, fits and searches on that sample.

@@ -4,19 +4,12 @@ pub mod partition;
 pub mod plus_plus;
 pub mod random;
 
-use rand::{Rng, RngCore, SeedableRng};
-use rand_pcg::Pcg64Mcg;
+use rand::RngCore;
 
 use crate::data::{distinct, Rows};
 use crate::family::Family;
+use crate::random::{generator, Dice, Generator};
 use crate::{buffer, Centres, Result, Runtime};
-
-pub type Generator = Pcg64Mcg;
-
-/// One of many independent generators that belong to a seed.
-pub fn generator(seed: u64, stream: u64) -> Generator {
-    Generator::seed_from_u64(seed ^ stream.wrapping_mul(0x9e37_79b9_7f4a_7c15))
-}
 
 /// The recipe for one start. It gives the same centres whenever, and on whichever thread, it runs.
 #[derive(Debug, Clone)]
@@ -41,10 +34,10 @@ impl Start {
     pub fn centres<R: Rows, F: Family<R>>(&self, rows: &R, clusters: usize, runtime: &Runtime) -> Result<Centres> {
         match self.clone() {
             Self::Given(centres) => Ok(centres),
-            Self::Rows(chosen) => Centres::at_rows(rows, &chosen),
+            Self::Rows(chosen) => rows.centres_at(&chosen),
             Self::PlusPlus { mut generator, candidates } => {
                 let chosen = plus_plus::choose::<R, F>(rows, clusters, candidates, &mut generator, runtime)?;
-                Centres::at_rows(rows, &chosen)
+                rows.centres_at(&chosen)
             }
             Self::Partition { mut generator } => partition::centres::<R, F>(rows, clusters, &mut generator, runtime),
         }
@@ -60,23 +53,6 @@ pub enum Seeding {
         candidates: Option<usize>,
     },
     Partition,
-}
-
-/// The caller's source of randomness.
-pub trait Dice {
-    /// `size` different numbers below `population`.
-    fn sample(&mut self, population: usize, size: usize) -> Result<Vec<u32>>;
-
-    fn seed(&mut self) -> Result<u64> {
-        let mut half = || Ok(u64::from(self.sample(i32::MAX as usize, 1)?[0]));
-        Ok(half()? << 32 | half()?)
-    }
-}
-
-impl Dice for Generator {
-    fn sample(&mut self, population: usize, size: usize) -> Result<Vec<u32>> {
-        Ok(random::sample(population, size, |bound| self.random_range(0..bound)))
-    }
 }
 
 /// Makes starts for one set of rows, for any number of clusters.

@@ -2,9 +2,9 @@
 
 use rand::Rng;
 
-use super::{Dice, Generator};
 use crate::data::Rows;
 use crate::family::Family;
+use crate::random::{Dice, Generator};
 use crate::sums::Sums;
 use crate::{buffer, Centres, Result, Runtime};
 

@@ -1,9 +1,8 @@
 //! Random rows, asked of the dice just as `kmeans()` asks them of R's generator.
 
-use std::collections::HashMap;
-
-use super::{Dice, Start};
+use super::Start;
 use crate::data::{distinct, Rows};
+use crate::random::Dice;
 use crate::{buffer, Result, Runtime};
 
 /// A single start is drawn from all rows, and again from the distinct ones if it holds duplicates.
@@ -34,16 +33,4 @@ pub(super) fn starts(
         starts.push(Start::Rows(chosen));
     }
     Ok(starts)
-}
-
-/// `size` different numbers below `population`, where `below` draws one below a bound. The last of
-/// the remaining numbers takes the place of each that is drawn. Only such replacements are stored.
-pub fn sample(population: usize, size: usize, mut below: impl FnMut(u32) -> u32) -> Vec<u32> {
-    let mut replaced = HashMap::with_capacity_and_hasher(size, foldhash::fast::FixedState::default());
-    let draw = |last: u32| {
-        let place = below(last + 1);
-        let replacement = replaced.get(&last).copied().unwrap_or(last);
-        replaced.insert(place, replacement).unwrap_or(place)
-    };
-    (0..population as u32).rev().take(size).map(draw).collect()
 }

@@ -3,8 +3,8 @@
 
 use std::marker::PhantomData;
 
-use super::isa::{Isa, Kernel};
-use super::lanes::{load, store, Lanes};
+use crate::simd::lanes::{load, store, Lanes};
+use crate::simd::{Isa, Kernel};
 use crate::{buffer, Centres, Result};
 
 /// Centres are padded to a multiple of this.
@@ -12,7 +12,7 @@ const GROUP: usize = 8;
 
 /// What is summed over a row's entries x and a centre's values c.
 pub trait Term {
-    fn of<S: pulp::Simd>(simd: S, x: S::f64s, c: S::f64s) -> S::f64s;
+    fn of<S: Lanes>(simd: S, x: S::f64s, c: S::f64s) -> S::f64s;
 }
 
 pub struct Product;
@@ -21,21 +21,21 @@ pub struct SquaredGap;
 
 impl Term for Product {
     #[inline(always)]
-    fn of<S: pulp::Simd>(simd: S, x: S::f64s, c: S::f64s) -> S::f64s {
+    fn of<S: Lanes>(simd: S, x: S::f64s, c: S::f64s) -> S::f64s {
         simd.mul_f64s(x, c)
     }
 }
 
 impl Term for AbsoluteGap {
     #[inline(always)]
-    fn of<S: pulp::Simd>(simd: S, x: S::f64s, c: S::f64s) -> S::f64s {
+    fn of<S: Lanes>(simd: S, x: S::f64s, c: S::f64s) -> S::f64s {
         simd.abs_f64s(simd.sub_f64s(x, c))
     }
 }
 
 impl Term for SquaredGap {
     #[inline(always)]
-    fn of<S: pulp::Simd>(simd: S, x: S::f64s, c: S::f64s) -> S::f64s {
+    fn of<S: Lanes>(simd: S, x: S::f64s, c: S::f64s) -> S::f64s {
         let gap = simd.sub_f64s(x, c);
         simd.mul_f64s(gap, gap)
     }

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::lanes::{Lanes, REGISTER_ENTRIES};
+use crate::simd::lanes::{Lanes, REGISTER_ENTRIES};
 
 #[derive(Debug, Clone)]
 pub struct Lookup {
@@ -18,7 +18,7 @@ impl Lookup {
     }
 
     #[inline(always)]
-    pub(super) fn at<S: Lanes>(&self, simd: S, index: S::u32s) -> S::f32s {
+    pub(crate) fn at<S: Lanes>(&self, simd: S, index: S::u32s) -> S::f32s {
         simd.look_up(&self.values, self.count, index)
     }
 }

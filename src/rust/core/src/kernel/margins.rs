@@ -1,8 +1,8 @@
 //! Finds the rows whose stored margins the odometers have used up.
 
-use super::isa::{Isa, Kernel};
-use super::lanes::{load, load_or_zeros, Lanes};
 use super::Lookup;
+use crate::simd::lanes::{load, load_or_zeros, Lanes};
+use crate::simd::{Isa, Kernel};
 
 /// Rows from `first` on, as the bits of `lanes`. The rows before `end` that have no bit are clear.
 #[derive(Debug, Clone, Copy)]

@@ -1,28 +1,19 @@
-//! The only code that knows about SIMD.
+//! Distance kernels that several algorithms share.
 //!
 //! The engine screens cheaply and decides exactly. [`screen`] fills [`Scores`] with `f32` squared
 //! distances and a worst-case bound on their error, [`Ranking`] picks each row's nearest centres
 //! from them, and whatever the bound leaves open goes to the `f64` distances in [`row`].
 
 pub mod across;
-pub mod confirm;
-pub mod gains;
-mod isa;
-mod lanes;
-pub mod leads;
 mod lookup;
 pub mod margins;
-pub mod narrow;
-pub mod panel;
-mod rank;
+pub mod rank;
 pub mod rivals;
 pub mod row;
 pub mod scan;
-mod scores;
+pub mod scores;
 pub mod screen;
 
-pub use isa::Isa;
-pub use lanes::prefetch;
 pub use lookup::Lookup;
 pub use rank::Ranking;
 pub use scores::{Scores, BATCH};

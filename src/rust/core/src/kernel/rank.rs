@@ -2,12 +2,12 @@
 
 use bytemuck::cast;
 
-use super::isa::{Isa, Kernel};
-use super::lanes::{load, store, Lanes, LANE_NUMBERS};
 use super::scores::{Line, Scores, BATCH};
+use crate::simd::lanes::{load, store, Lanes, LANE_NUMBERS};
+use crate::simd::{Isa, Kernel};
 
 /// Stands in for a centre that does not exist: 2^127, with index 0.
-pub(super) const NOBODY: i32 = 0x7f00_0000;
+pub(crate) const NOBODY: i32 = 0x7f00_0000;
 
 /// From this many centres on, it pays to rank groups of them first.
 const GROUPED_FROM: usize = 192;

@@ -1,9 +1,9 @@
 //! Each row's distances from two centres of its own. Differences are taken in `f64`, so the results
 //! are right to a few `f32` roundings however far out the rows lie.
 
-use super::isa::{Isa, Kernel};
-use super::lanes::{store, Lanes, MAX_LANES};
 use super::BATCH;
+use crate::simd::lanes::{store, Lanes, MAX_LANES};
+use crate::simd::{Isa, Kernel};
 
 #[repr(C, align(64))]
 pub struct Rivals {

@@ -1,8 +1,8 @@
 //! `f64` arithmetic on single rows. Nothing here is fused or reordered by instruction set, so
 //! every result is the same on every machine.
 
-use super::isa::{Isa, Kernel};
-use super::lanes::{load, store, Lanes};
+use crate::simd::lanes::{load, store, Lanes};
+use crate::simd::{Isa, Kernel};
 
 /// Sums run in this many lanes, whatever the vector width. Shorter rows are summed in order.
 const LANES: usize = 8;

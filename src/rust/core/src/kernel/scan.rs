@@ -1,8 +1,8 @@
 //! Passes over long vectors.
 
-use super::isa::{Isa, Kernel};
-use super::lanes::{load, Lanes};
 use super::BATCH;
+use crate::simd::lanes::{load, Lanes};
+use crate::simd::{Isa, Kernel};
 
 /// The positions of the ones, from the lowest.
 #[inline(always)]

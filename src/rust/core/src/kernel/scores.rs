@@ -8,10 +8,10 @@ use crate::{buffer, Result};
 pub const BATCH: usize = 64;
 
 /// Beyond this, sums of squares may overflow `f32`, and the screen claims nothing.
-pub(super) const LARGEST_TRUSTED: f32 = 1e30;
+pub(crate) const LARGEST_TRUSTED: f32 = 1e30;
 
 /// Covers all that can be lost to underflow.
-pub(super) const UNDERFLOW: f32 = 1e-30;
+pub(crate) const UNDERFLOW: f32 = 1e-30;
 
 /// Covers the roundings that follow the screen: square roots, differences and factors.
 const HEADROOM: f32 = 1.0 / (1 << 18) as f32;
@@ -29,12 +29,12 @@ unsafe impl Pod for Line {}
 /// With score s, the true squared distance lies within `s * (1 ± relative) ± absolute`.
 pub struct Scores {
     /// A line for each centre.
-    pub(super) lines: Vec<Line>,
-    pub(super) absolute: Line,
-    pub(super) relative: f32,
-    pub(super) rows: usize,
+    pub(crate) lines: Vec<Line>,
+    pub(crate) absolute: Line,
+    pub(crate) relative: f32,
+    pub(crate) rows: usize,
     /// Working space of the screen.
-    pub(super) panel: Vec<Line>,
+    pub(crate) panel: Vec<Line>,
 }
 
 impl Scores {
@@ -44,13 +44,13 @@ impl Scores {
     }
 
     /// The low bits of a score, which ranking overwrites with the centre's index.
-    pub(super) fn index_mask(&self) -> u32 {
+    pub(crate) fn index_mask(&self) -> u32 {
         (self.lines.len().next_power_of_two() - 1) as u32
     }
 
     /// Starts a batch whose scores will have the given relative rounding error. Returns whether
     /// such scores say anything.
-    pub(super) fn begin(&mut self, rows: usize, rounding: f32) -> bool {
+    pub(crate) fn begin(&mut self, rows: usize, rounding: f32) -> bool {
         let indexing = (self.index_mask() + 1) as f32 * f32::EPSILON;
         self.rows = rows;
         self.relative = 2.0 * (rounding + indexing) + HEADROOM;

@@ -6,8 +6,8 @@ use super::survey::Survey;
 use super::trial::{Trial, Trials};
 use super::{converge, is_better, relocate, TO_CONVERGENCE};
 use crate::data::Rows;
-use crate::fit::Solution;
-use crate::init::Generator;
+use crate::random::Generator;
+use crate::solution::Solution;
 use crate::{Centres, Result, Runtime};
 
 /// Work is counted in runs over all rows. One unit of effort buys this many.

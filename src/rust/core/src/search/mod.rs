@@ -13,10 +13,10 @@ use self::climb::climb;
 use self::survey::Split;
 use crate::algorithm::hartigan_wong;
 use crate::data::Rows;
-use crate::fit::{Method, Solution};
-use crate::init::{generator, Generator};
-use crate::kernel::Isa;
+use crate::random::{generator, Generator};
 use crate::sample::{Repeats, Sample};
+use crate::simd::Isa;
+use crate::solution::Solution;
 use crate::{Centres, Error, Result, Runtime};
 
 /// A total counts as better only if it is lower by this share.
@@ -96,7 +96,7 @@ fn improve_by_samples<R: Rows>(
 
 /// A solution with one more cluster, and a total that is no higher. The rows must have more
 /// distinct values than `solution` has clusters.
-pub fn grow<R: Rows>(rows: &R, solution: &Solution, method: Method, runtime: &Runtime) -> Result<Solution> {
+pub fn grow<R: Rows>(rows: &R, solution: &Solution, limit: u32, runtime: &Runtime) -> Result<Solution> {
     let members = survey::members(solution)?;
     let splits = runtime.map(members.iter().enumerate(), Split::nanos(rows), |(cluster, members)| {
         let Split { gain, halves } = Split::new(rows, members, solution.within[cluster], cluster as u64, runtime)?;
@@ -108,7 +108,7 @@ pub fn grow<R: Rows>(rows: &R, solution: &Solution, method: Method, runtime: &Ru
     let mut centres = solution.centres.try_clone()?;
     centres[cluster].copy_from_slice(&halves[0]);
     centres.push(&halves[1]);
-    converge(rows, &centres, method.limit, runtime)
+    converge(rows, &centres, limit, runtime)
 }
 
 fn is_better(found: &Solution, known: &Solution) -> bool {

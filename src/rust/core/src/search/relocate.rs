@@ -1,7 +1,7 @@
 //! Moves a centre from where it is least missed to where it helps most.
 
 use super::survey::{Cluster, Survey};
-use crate::fit::Solution;
+use crate::solution::Solution;
 use crate::{Centres, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq)]

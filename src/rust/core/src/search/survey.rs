@@ -4,9 +4,10 @@
 use super::converge;
 use crate::data::{Rows, Targets};
 use crate::family::Euclidean;
-use crate::fit::Solution;
-use crate::init::{generator, plus_plus};
+use crate::init::plus_plus;
 use crate::nearest::map_rows;
+use crate::random::generator;
+use crate::solution::Solution;
 use crate::{buffer, Centres, Result, Runtime};
 
 pub struct Survey {
@@ -104,7 +105,7 @@ impl Split {
         }
         let cluster = rows.select(members, rows.weights().select(members)?)?;
         let seeds = plus_plus::choose::<R, Euclidean>(&cluster, 2, 3, &mut generator(seed, 0), runtime)?;
-        let halves = converge(&cluster, &Centres::at_rows(&cluster, &seeds)?, 1, runtime)?;
+        let halves = converge(&cluster, &cluster.centres_at(&seeds)?, 1, runtime)?;
         Ok(Self { gain: within - halves.total, halves: Some(halves.centres) })
     }
 }

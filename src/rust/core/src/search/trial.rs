@@ -10,8 +10,8 @@ use super::relocate::Relocation;
 use super::survey::Survey;
 use super::{converge, BETTER};
 use crate::data::Rows;
-use crate::fit::Solution;
-use crate::init::Generator;
+use crate::random::Generator;
+use crate::solution::Solution;
 use crate::{buffer, Centres, Result, Runtime};
 
 /// Nearly all of a change's gain shows after this many iterations.
@@ -125,7 +125,7 @@ impl Trial {
         };
         match self.change {
             Change::Relocate(relocation) => relocation.apply(current, survey, place),
-            Change::Swap { cluster, row } => place(cluster, &Centres::at_rows(rows, &[row])?[0]),
+            Change::Swap { cluster, row } => place(cluster, &rows.centres_at(&[row])?[0]),
         }
         let after = converge(&rows.select(&chosen, rows.weights().select(&chosen)?)?, &start, ITERATIONS, runtime)?;
         let gain = self.region.iter().map(|&cluster| current.within[cluster]).sum::<f64>() - after.total;

@@ -1,6 +1,7 @@
 use rkmeans_core::data::Rows;
-use rkmeans_core::fit::{Algorithm, Method, Plan, Solution};
+use rkmeans_core::fit::{Algorithm, Method, Plan};
 use rkmeans_core::init::Start;
+use rkmeans_core::solution::Solution;
 use rkmeans_core::Runtime;
 
 use crate::cases::{self, on_every_runtime, Case, Kind, Points};

@@ -3,8 +3,8 @@
 use ndarray::Array2;
 use rand::Rng;
 use rkmeans_core::data::{Dense, Sparse, SparseTable, Table, Weights};
-use rkmeans_core::init::{generator, Generator};
-use rkmeans_core::kernel::Isa;
+use rkmeans_core::random::{generator, Generator};
+use rkmeans_core::simd::Isa;
 use rkmeans_core::Runtime;
 
 pub type Points = Vec<Vec<f64>>;

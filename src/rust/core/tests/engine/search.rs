@@ -1,6 +1,7 @@
 use rand::Rng;
 use rkmeans_core::data::Rows;
-use rkmeans_core::fit::{Algorithm, Method, Solution};
+use rkmeans_core::fit::{Algorithm, Method};
+use rkmeans_core::solution::Solution;
 use rkmeans_core::{search, Runtime};
 
 use crate::algorithms::solve;
@@ -82,7 +83,7 @@ fn growing_adds_a_cluster_and_lowers_the_total() {
     for (mut case, clusters, name) in cases::all().step_by(5) {
         let (start, rows) = (case.distinct_rows(clusters), case.dense(&runtime));
         let before = solve(&rows, AUTO, &start[1..], &runtime);
-        let grown = search::grow(&rows, &before, Method { algorithm: AUTO, limit: 1000 }, &runtime).unwrap();
+        let grown = search::grow(&rows, &before, 1000, &runtime).unwrap();
         assert!(grown.within.len() == start.len() && grown.total <= before.total, "{name}");
         let total = rows.restore_squares(grown.total);
         assert!((partition(&case, &grown).total() - total).abs() <= 1e-6 * total + 1e-20, "{name}");

@@ -1,7 +1,8 @@
 use rand::Rng;
 use rkmeans_core::data::distinct;
 use rkmeans_core::family::Euclidean;
-use rkmeans_core::init::{generator, plus_plus, Dice, Generator};
+use rkmeans_core::init::plus_plus;
+use rkmeans_core::random::{generator, Dice, Generator};
 use rkmeans_core::Runtime;
 
 use crate::cases::{self, on_every_runtime, Case, Kind};

@@ -3,14 +3,15 @@
 
 use std::ops::Range;
 
+use super::narrow::{Column, Doubt, Narrow};
 use super::optimal::{is_eligible, Contenders, Halt, Sieve};
 use super::quick::Lookout;
 use super::state::State;
 use crate::data::{MovingTargets, Rows, Targets};
 use crate::kernel::margins::Found;
-use crate::kernel::narrow::{Column, Doubt, Narrow};
 use crate::kernel::screen::{Panels, Viewpoint};
-use crate::kernel::{Isa, BATCH};
+use crate::kernel::BATCH;
+use crate::simd::Isa;
 use crate::{Result, Runtime};
 
 const MOST_COLUMNS: usize = 16;

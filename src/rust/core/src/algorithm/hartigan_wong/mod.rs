@@ -4,7 +4,9 @@
 //! iteration is an optimal pass, which weighs every cluster, and then a quick stage, which only
 //! weighs each row's runner-up. Both skip work only where it cannot change a move.
 
+mod confirm;
 mod everyone;
+mod narrow;
 mod optimal;
 mod outlook;
 mod quick;
@@ -16,8 +18,9 @@ use self::everyone::Everyone;
 use self::screened::Screened;
 use self::state::State;
 use self::watch::Watch;
-use super::{Course, Observer, Refined};
+use super::Observer;
 use crate::data::Rows;
+use crate::solution::{Course, Refined};
 use crate::{Centres, Result, Runtime};
 
 /// Rounding can move tied rows back and forth for ever. It can also break such a cycle, and

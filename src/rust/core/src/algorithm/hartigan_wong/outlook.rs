@@ -4,10 +4,10 @@
 //! can have. Moves within the batch then shift centres and change factors, and the bounds widen to
 //! match. Everything here is an unsquared distance, in screen units.
 
+use super::confirm::Widening;
 use super::state::State;
 use crate::algorithm::running_means::RunningMeans;
 use crate::data::Rows;
-use crate::kernel::confirm::Widening;
 use crate::kernel::Lookup;
 
 const ROUND_UP: f32 = 1.0 + 1.0 / (1 << 19) as f32;

@@ -6,7 +6,7 @@ use super::state::State;
 use crate::data::{Rows, Targets};
 use crate::kernel::margins::Found;
 use crate::kernel::scan::set_bits;
-use crate::kernel::Isa;
+use crate::simd::Isa;
 use crate::{Result, Runtime};
 
 /// Rounds without a real gain after which the stage is taken to be cycling on ties.

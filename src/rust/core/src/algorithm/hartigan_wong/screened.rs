@@ -1,10 +1,10 @@
 //! Sieves the optimal pass with the screen, a batch of rows at a time.
 
+use super::confirm::confirm;
 use super::optimal::{is_eligible, Contenders, Halt, Sieve};
 use super::outlook::Outlook;
 use super::state::State;
 use crate::data::{Rows, Targets};
-use crate::kernel::confirm::confirm;
 use crate::kernel::{Ranking, Scores, BATCH};
 use crate::nearest::{consecutive, screening_nanos, task_rows};
 use crate::{Result, Runtime};

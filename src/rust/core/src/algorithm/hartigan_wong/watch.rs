@@ -13,8 +13,9 @@ use crate::buffer::Aligned;
 use crate::data::{Rows, Targets};
 use crate::kernel::margins::{Found, Margins};
 use crate::kernel::rivals::Rivals;
-use crate::kernel::{Isa, Lookup};
+use crate::kernel::Lookup;
 use crate::nearest::batches;
+use crate::simd::Isa;
 use crate::{Result, Runtime};
 
 /// Margins hold while every cluster keeps this share of its mass.

@@ -4,16 +4,18 @@
 //! [`Sums`] turn moves into centres.
 
 mod assignment;
+mod leads;
 mod pass;
 
 pub use assignment::{Assignment, Changes};
 
 use super::refill::refill;
-use super::{Course, Observer, Refined};
+use super::Observer;
 use crate::data::{Rows, Targets};
 use crate::family::Family;
 use crate::kernel::BATCH;
 use crate::nearest::Finder;
+use crate::solution::{Course, Refined};
 use crate::sums::{Move, Sums};
 use crate::{buffer, Centres, Result, Runtime};
 

@@ -4,14 +4,15 @@
 use std::array;
 
 use super::assignment::Changes;
+use super::leads::Leads;
 use crate::algorithm::odometers::{slack, Odometers, DUE};
 use crate::data::{Rows, Targets};
-use crate::kernel::leads::Leads;
 use crate::kernel::margins::{Margins, Rest};
 use crate::kernel::rivals::Rivals;
 use crate::kernel::scan::{differences, set_bits};
-use crate::kernel::{Isa, BATCH};
+use crate::kernel::BATCH;
 use crate::nearest::{batches, Finder, Podium};
+use crate::simd::Isa;
 use crate::sums::Move;
 use crate::Result;
 

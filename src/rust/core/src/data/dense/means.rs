@@ -5,7 +5,8 @@ use crate::data::{MovingTargets, Targets};
 use crate::kernel::rivals::Rivals;
 use crate::kernel::row::{self, Step};
 use crate::kernel::screen::{ByRow, Screen};
-use crate::kernel::{Isa, Scores};
+use crate::kernel::Scores;
+use crate::simd::Isa;
 use crate::{Centres, Result};
 
 pub struct DenseMeans {

@@ -6,9 +6,10 @@ use std::mem::MaybeUninit;
 
 use super::{Frame, Order, Rows, Table, Weights};
 use crate::buffer::{self, Aligned};
+use crate::kernel::row;
 use crate::kernel::scan::Extent;
 use crate::kernel::screen::{Viewpoint, PADDING};
-use crate::kernel::{prefetch, row, Isa};
+use crate::simd::{prefetch, Isa};
 use crate::{Centres, Error, Result, Runtime};
 
 /// The most values that one task loads, so that an interrupt is soon seen.

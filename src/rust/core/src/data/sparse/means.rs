@@ -4,7 +4,8 @@ use super::Sparse;
 use crate::data::{MovingTargets, Rows, Targets};
 use crate::kernel::across::{Across, Product};
 use crate::kernel::row::Step;
-use crate::kernel::{Isa, Scores};
+use crate::kernel::Scores;
+use crate::simd::Isa;
 use crate::{Centres, Result};
 
 /// A centre is its stored vector times a scale, so that following a row touches only that row's

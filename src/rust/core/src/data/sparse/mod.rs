@@ -9,7 +9,7 @@ pub use table::SparseTable;
 
 use super::{Frame, Order, Rows, Weights};
 use crate::kernel::scan::Extent;
-use crate::kernel::{prefetch, Isa};
+use crate::simd::{prefetch, Isa};
 use crate::{buffer, Centres, Error, Result, Runtime};
 
 pub struct Sparse {

@@ -8,7 +8,8 @@ use std::ops::Range;
 use super::{View, Width};
 use crate::data::Rows;
 use crate::diagnostics::cells::{Cells, Tally};
-use crate::kernel::panel::{Distance, Echo, PANEL};
+use crate::diagnostics::pairwise::{Echo, PANEL};
+use crate::family::Distance;
 use crate::{buffer, Result, Runtime};
 
 const BAND_ROWS: usize = 8 * PANEL;

@@ -7,7 +7,8 @@ use bytemuck::Zeroable;
 
 use super::cells::Cells;
 use crate::data::Rows;
-use crate::kernel::panel::{Distance, PANEL};
+use crate::diagnostics::pairwise::PANEL;
+use crate::family::Distance;
 use crate::{buffer, Partition, Result, Runtime};
 
 #[derive(Debug, Clone, Copy, PartialEq)]

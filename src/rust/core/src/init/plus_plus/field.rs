@@ -2,13 +2,13 @@
 
 use rand::Rng;
 
+use super::gains::{self, Gain};
 use crate::data::{Rows, Targets};
-use crate::init::Generator;
-use crate::kernel::gains::{self, Gain};
 use crate::kernel::scan::set_bits;
 use crate::kernel::screen::Panels;
 use crate::kernel::{Scores, BATCH};
 use crate::nearest::{consecutive, screening_nanos};
+use crate::random::Generator;
 use crate::{buffer, Result, Runtime};
 
 /// Sums run over batches, and then over chunks that depend on the data alone.

@@ -4,13 +4,14 @@
 //! the seeds so far. The greedy form draws several candidates and keeps the one that gains most.
 
 mod field;
+mod gains;
 
 use self::field::Field;
-use super::Generator;
 use crate::data::{Rows, Targets};
 use crate::family::Family;
 use crate::kernel::screen::Panels;
-use crate::{Centres, Result, Runtime};
+use crate::random::Generator;
+use crate::{Result, Runtime};
 
 /// From this many seeds on, it pays to pack the rows for the screen once.
 const WORTH_PACKING: usize = 5;
@@ -32,7 +33,7 @@ pub fn choose<R: Rows, F: Family<R>>(
     while seeds.len() < clusters {
         let tries = if seeds.is_empty() { 1 } else { candidates };
         let drawn: Vec<u32> = (0..tries).map(|_| field.draw(generator, &seeds)).collect();
-        let targets = F::Targets::new(runtime.isa, rows, &Centres::at_rows(rows, &drawn)?)?;
+        let targets = F::Targets::new(runtime.isa, rows, &rows.centres_at(&drawn)?)?;
         let is_last = seeds.len() + 1 == clusters;
         let mut winner = 0;
         if seeds.is_empty() && !is_last {

@@ -12,9 +12,9 @@ use bytemuck::Zeroable;
 use self::multiply::Slab;
 use self::pack::Batch;
 pub use self::pack::{ByColumn, ByRow, Panels};
-use super::isa::{Isa, Kernel};
-use super::lanes::{load, Lanes, MAX_LANES};
 use super::scores::{Line, Scores, LARGEST_TRUSTED, UNDERFLOW};
+use crate::simd::lanes::{load, Lanes, MAX_LANES};
+use crate::simd::{Isa, Kernel};
 use crate::{buffer, Centres, Result};
 
 /// Row-major data must be followed by this many values, as whole vectors are read.

@@ -1,8 +1,8 @@
 //! The register-blocked product of packed rows and centres.
 
 use super::Screen;
-use crate::kernel::lanes::{load, store, Lanes};
 use crate::kernel::scores::{Line, BATCH};
+use crate::simd::lanes::{load, store, Lanes};
 
 /// Some columns of a batch, ready to be multiplied with the centres.
 pub(super) struct Slab<'a, S> {

@@ -3,9 +3,9 @@
 use bytemuck::Zeroable;
 
 use super::{Viewpoint, PADDING, SLAB};
-use crate::kernel::isa::Kernel;
-use crate::kernel::lanes::{load, prefetch, store, Lanes, MAX_LANES};
 use crate::kernel::scores::{Line, BATCH};
+use crate::simd::lanes::{load, prefetch, store, Lanes, MAX_LANES};
+use crate::simd::Kernel;
 use crate::{buffer, Result, Runtime};
 
 /// Up to [`BATCH`] rows.
@@ -187,7 +187,7 @@ impl Panels {
 
     /// The columns and the norms of the batch that starts at row `first`.
     #[inline(always)]
-    pub(in crate::kernel) fn lines(&self, first: usize) -> &[Line] {
+    pub(crate) fn lines(&self, first: usize) -> &[Line] {
         &self.lines[first / BATCH * (self.dim + 1)..][..self.dim + 1]
     }
 }

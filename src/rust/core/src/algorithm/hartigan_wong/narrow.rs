@@ -3,13 +3,13 @@
 
 use bytemuck::cast;
 
-use super::isa::{Isa, Kernel};
-use super::lanes::{load, load_or_zeros, store_lanes, Lanes, REGISTER_ENTRIES};
-use super::margins::Found;
-use super::rank::NOBODY;
-use super::scores::Line;
-use super::screen::Panels;
-use super::BATCH;
+use crate::kernel::margins::Found;
+use crate::kernel::rank::NOBODY;
+use crate::kernel::scores::Line;
+use crate::kernel::screen::Panels;
+use crate::kernel::BATCH;
+use crate::simd::lanes::{load, load_or_zeros, store_lanes, Lanes, REGISTER_ENTRIES};
+use crate::simd::{Isa, Kernel};
 
 /// Coordinates are off by 2^-24 of their norms. With |c| <= |x| + d, a squared distance d² is then
 /// right to within `RELATIVE * d² + PER_NORM * |x|²`, with room to spare.

@@ -1,14 +1,40 @@
 //! A clustering with its centres and sums of squares.
 
-use crate::algorithm::{Course, Refined};
 use crate::data::{Rows, Targets};
 use crate::kernel::row::quick_distance;
-use crate::kernel::Isa;
+use crate::simd::Isa;
 use crate::sums::{Account, Sums};
-use crate::{Centres, Result, Runtime};
+use crate::{Centres, Partition, Result, Runtime};
 
 /// Sums of squares are added in chunks of about this many values, whatever the threads.
 const CHUNK_VALUES: usize = 1 << 17;
+
+/// Where an algorithm ended. No cluster is empty.
+pub struct Refined {
+    pub labels: Vec<u32>,
+    /// Set where the centres are not simply to be taken afresh from the labels.
+    pub centres: Option<Centres>,
+    pub course: Course,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Course {
+    /// One more than the limit if the limit cut the run short.
+    pub iterations: u32,
+    pub converged: bool,
+    /// How often a centre had no rows and was moved.
+    pub refills: usize,
+}
+
+impl Course {
+    /// The course of a clustering that needs no iterating.
+    pub const AT_ONCE: Self = Self { iterations: 1, converged: true, refills: 0 };
+
+    /// `finished` is the iteration that converged, if any did.
+    pub fn new(finished: Option<u32>, limit: u32, refills: usize) -> Self {
+        Self { iterations: finished.unwrap_or(limit + 1), converged: finished.is_some(), refills }
+    }
+}
 
 #[derive(Debug, Clone)]
 pub struct Solution {
@@ -39,6 +65,10 @@ impl Solution {
         runtime: &Runtime,
     ) -> Result<Self> {
         Self::new(rows, Refined { labels, centres, course: Course::AT_ONCE }, clusters, runtime)
+    }
+
+    pub fn partition(&self) -> Partition<'_> {
+        Partition { labels: &self.labels, clusters: self.centres.count() }
     }
 
     /// The sum of squares about the overall mean.

@@ -2,10 +2,10 @@
 
 use ndarray::Array2;
 
-use super::centroids::{centres_of, for_each_row, Reported};
 use crate::data::{Rows, Targets};
-use crate::fit::accurate_sum;
+use crate::fit::centroids::{centres_of, for_each_row, Reported};
 use crate::kernel::scan::Extent;
+use crate::solution::accurate_sum;
 use crate::{buffer, nearest, Centres, Result, Runtime};
 
 /// Rows between looks for an interrupt.

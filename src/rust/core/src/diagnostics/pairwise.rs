@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::across::{AbsoluteGap, Product, SquaredGap, Term};
-use super::isa::{Isa, Kernel};
-use super::lanes::{load, store, Lanes};
 use crate::data::Rows;
+use crate::family::{jaccard, Distance};
+use crate::kernel::across::{AbsoluteGap, Product, SquaredGap, Term};
+use crate::simd::lanes::{load, store, Lanes};
+use crate::simd::{Isa, Kernel};
 use crate::{buffer, Result};
 
 /// Rows that are measured together.
@@ -16,9 +17,6 @@ pub const PANEL: usize = 32;
 
 /// Vectors that are in flight at once.
 const VECTORS: usize = 4;
-
-/// Two rows whose union is smaller than this count as both empty, and so as equal.
-pub const EMPTY_UNION: f64 = 1.0 / (1 << 26) as f64;
 
 /// One value for each row of a panel.
 #[derive(Clone, Copy)]
@@ -32,19 +30,6 @@ unsafe impl Pod for Strip {}
 
 /// A row's sum of distances from panels, in eight parts whatever the vector width.
 pub type Echo = [f64; 8];
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Distance {
-    Euclidean,
-    Squared,
-    /// `(unit * Euclidean)^power`, where the unit keeps high powers within range.
-    Power {
-        power: f64,
-        unit: f64,
-    },
-    Manhattan,
-    Jaccard,
-}
 
 impl Distance {
     /// A row's distance from itself. Jaccard's is only zero for rows of zeros and ones.
@@ -62,17 +47,6 @@ impl Distance {
             Self::Euclidean | Self::Squared | Self::Power { .. } => x * x,
             Self::Manhattan | Self::Jaccard => x.abs(),
         }
-    }
-}
-
-/// The Jaccard distance of two rows, from their dot product and the sum of all their values.
-#[inline(always)]
-pub fn jaccard(shared: f64, both: f64) -> f64 {
-    let union = both - shared;
-    if union < EMPTY_UNION {
-        0.0
-    } else {
-        1.0 - shared / union
     }
 }
 

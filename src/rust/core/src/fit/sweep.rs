@@ -1,8 +1,9 @@
 //! A fit for each of several numbers of clusters.
 
+use super::{Algorithm, Fit, Method, Plan};
 use crate::data::Rows;
-use crate::fit::{Algorithm, Fit, Method, Plan};
-use crate::init::{Dice, Seeder, Seeding, Start};
+use crate::init::{Seeder, Seeding, Start};
+use crate::random::Dice;
 use crate::{search, Result, Runtime};
 
 #[derive(Debug, Clone)]
@@ -52,9 +53,9 @@ impl Sweep {
             if plan.clusters > below.centres.count() + 1 && total <= below.total {
                 continue;
             }
-            let mut grown = search::grow(rows, below, plan.method, runtime)?;
+            let mut grown = search::grow(rows, below, plan.method.limit, runtime)?;
             while grown.centres.count() < plan.clusters {
-                grown = search::grow(rows, &grown, plan.method, runtime)?;
+                grown = search::grow(rows, &grown, plan.method.limit, runtime)?;
             }
             // A fit is kept unless rounding cannot explain the gain.
             if grown.total < total * (1.0 - 1e-10) || total > below.total {

@@ -1,8 +1,8 @@
 //! Estimates what each k-means++ candidate would gain, from its scores.
 
-use super::isa::{Isa, Kernel};
-use super::lanes::{load, Lanes};
-use super::scores::{Scores, BATCH};
+use crate::kernel::scores::{Scores, BATCH};
+use crate::simd::lanes::{load, Lanes};
+use crate::simd::{Isa, Kernel};
 
 /// A weighted sum of savings, in screen units.
 #[derive(Debug, Clone, Copy, Default)]

@@ -3,13 +3,14 @@
 
 use std::sync::Mutex;
 
-use super::{Angle, Euclidean, Family, Jaccard, Manhattan};
-use crate::algorithm::{lloyd, Course, Refined};
+use crate::algorithm::lloyd;
 use crate::data::{Dense, Frame, Rows, Targets};
-use crate::fit::accurate_sum;
+use crate::family::Distance;
+use crate::family::{Angle, Euclidean, Family, Jaccard, Manhattan};
 use crate::init::Start;
-use crate::kernel::panel::Distance;
 use crate::nearest::{screening_nanos, task_rows};
+use crate::solution::accurate_sum;
+use crate::solution::{Course, Refined};
 use crate::sums::Sums;
 use crate::{buffer, Centres, Result, Runtime};
 
@@ -150,7 +151,7 @@ impl Centroids {
     }
 }
 
-pub(super) fn centres_of<R: Rows, F: Family<R>>(
+pub(crate) fn centres_of<R: Rows, F: Family<R>>(
     rows: &R,
     labels: &[u32],
     clusters: usize,
@@ -160,7 +161,7 @@ pub(super) fn centres_of<R: Rows, F: Family<R>>(
 }
 
 /// A value for each row, that takes about one distance to find.
-pub(super) fn for_each_row(
+pub(crate) fn for_each_row(
     rows: &impl Rows,
     runtime: &Runtime,
     value: impl Fn(usize) -> f64 + Sync,

@@ -1,8 +1,8 @@
 //! Picks out the rows whose turn in Hartigan-Wong's optimal pass needs no `f64` distance.
 
-use super::isa::{Isa, Kernel};
-use super::lanes::{load, load_or_zeros, store_lanes, Lanes};
-use super::{Lookup, Ranking};
+use crate::kernel::{Lookup, Ranking};
+use crate::simd::lanes::{load, load_or_zeros, store_lanes, Lanes};
+use crate::simd::{Isa, Kernel};
 
 /// How the costs in a ranking may have changed since it was made. Each is the root of a cost.
 pub struct Widening<'a> {

@@ -1,8 +1,8 @@
 //! Adds the odometers to a batch's leads, ready to be stored.
 
-use super::isa::{Isa, Kernel};
-use super::lanes::{load, store, Lanes};
-use super::{Lookup, BATCH};
+use crate::kernel::{Lookup, BATCH};
+use crate::simd::lanes::{load, store, Lanes};
+use crate::simd::{Isa, Kernel};
 
 /// Each row's two nearest centres, and its leads over the second and over the rest.
 #[repr(C, align(64))]

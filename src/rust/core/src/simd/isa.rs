@@ -18,7 +18,7 @@ pub enum Isa {
 
 /// Code that is compiled once for each instruction set. `run`, and all that it calls, must be
 /// `#[inline(always)]`: a call that stays out of line loses the target features.
-pub(super) trait Kernel {
+pub(crate) trait Kernel {
     type Output;
     fn run<S: Lanes>(self, simd: S) -> Self::Output;
 }
@@ -65,7 +65,7 @@ impl Isa {
     }
 
     #[inline(always)]
-    pub(super) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+    pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self {
             Self::Portable => run_portable(kernel),
             #[cfg(target_arch = "x86_64")]
