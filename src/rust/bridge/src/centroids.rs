@@ -28,9 +28,9 @@ fn fit_centroids(table: List, clusters: i32, starts: List, labels: Robj, limit: 
             Ok(list!(
                 cluster = output::indexes(&fit.labels)?,
                 centers = output::matrix(&rows.frame().leave(&fit.centres)?)?,
-                iter = fit.course.iterations.min(limit) as i32,
-                converged = fit.course.converged,
-                refills = fit.course.refills as f64
+                iter = fit.convergence.iterations.min(limit) as i32,
+                converged = fit.convergence.converged,
+                refills = fit.convergence.refills as f64
             ))
         })
     })

@@ -4,11 +4,11 @@ use extendr_api::prelude::*;
 use rkmeans_core::data::{distinct, Rows};
 use rkmeans_core::diagnostics::gap::{self, Reference};
 use rkmeans_core::diagnostics::{indices, silhouette};
-use rkmeans_core::family::Distance;
+use rkmeans_core::family::Dissimilarity;
 use rkmeans_core::fit::centroids::Reported;
 use rkmeans_core::fit::Plan;
 use rkmeans_core::fit::Sweep;
-use rkmeans_core::random::Dice;
+use rkmeans_core::random::Sampler;
 use rkmeans_core::{Error, Partition, Runtime};
 
 use crate::failure::Outcome;
@@ -25,7 +25,7 @@ fn fit_sweep(table: List, sweep: List, record: &str, with_indices: bool, session
     session::run(&session, |runtime| {
         let (sweep, mut starts) = read_sweep(&sweep)?;
         with_rows!(Input::new(&table)?.load(runtime)?, |rows| {
-            write_sweep(&rows, sweep, &mut starts.dice, record, with_indices, runtime)
+            write_sweep(&rows, sweep, &mut starts.sampler, record, with_indices, runtime)
         })
     })
 }
@@ -46,7 +46,7 @@ fn read_sweep(sweep: &List) -> Outcome<(Sweep, Starts)> {
 fn write_sweep(
     rows: &impl Rows,
     mut sweep: Sweep,
-    dice: &mut dyn Dice,
+    sampler: &mut dyn Sampler,
     record: &str,
     with_indices: bool,
     runtime: &Runtime,
@@ -58,7 +58,7 @@ fn write_sweep(
     }
     sweep.clusters.retain(|&clusters| clusters <= distinct);
     runtime.plan(sweep.steps());
-    let plans = sweep.plans(rows, dice, runtime)?;
+    let plans = sweep.plans(rows, sampler, runtime)?;
     let fits = Sweep::run(&plans, rows, runtime)?;
 
     let write = |(plan, fit): (&Plan, _)| {
@@ -97,7 +97,7 @@ fn silhouette_widths(table: List, labels: List, scored: Robj, session: List) -> 
     })
 }
 
-fn between<R: Rows, F: Reported<R>>(_: &R) -> Distance {
+fn between<R: Rows, F: Reported<R>>(_: &R) -> Dissimilarity {
     F::BETWEEN_ROWS
 }
 
@@ -117,7 +117,8 @@ fn log_dispersions(table: List, labels: List, power: f64, session: List) -> Robj
 fn reference_dispersions(rows: i32, sides: Robj, sets: i32, sweep: List, power: f64, session: List) -> Robj {
     session::run(&session, |runtime| {
         let (sweep, mut starts) = read_sweep(&sweep)?;
-        let reference = Reference { rows: rows as usize, sides: values::doubles(&sides)?, seed: starts.dice.seed()? };
+        let reference =
+            Reference { rows: rows as usize, sides: values::doubles(&sides)?, seed: starts.sampler.seed()? };
         let logs = reference.log_dispersions(sets as usize, &sweep, power, runtime)?.concat();
         output::shaped(output::collect(logs.into_iter())?, sweep.clusters.len(), sets as usize)
     })

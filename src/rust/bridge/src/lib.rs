@@ -5,7 +5,6 @@ use extendr_api::prelude::*;
 
 mod centroids;
 mod choose;
-mod dice;
 mod failure;
 mod family;
 mod fit;
@@ -15,6 +14,7 @@ mod pool;
 mod predict;
 mod r_api;
 mod recommend;
+mod sampler;
 mod seeding;
 mod session;
 mod shard;

@@ -5,15 +5,15 @@ use rkmeans_core::data::{distinct, Rows};
 use rkmeans_core::init::{Seeder, Seeding, Start};
 use rkmeans_core::Runtime;
 
-pub use crate::dice::RDice;
 use crate::failure::Outcome;
+pub use crate::sampler::RSampler;
 use crate::values::{self, field, optional};
 
 /// The list that R's `as_starts()` makes.
 pub struct Starts {
     pub seeding: Seeding,
     pub count: usize,
-    pub dice: RDice,
+    pub sampler: RSampler,
     given: Robj,
 }
 
@@ -26,13 +26,13 @@ impl Starts {
             Some("partition") => Seeding::Partition,
             _ => Seeding::Random,
         };
-        let (count, dice) = (values::count(&field(starts, "nstart"))?, RDice::default());
-        Ok(Self { seeding, count, dice, given: field(starts, "centers") })
+        let (count, sampler) = (values::count(&field(starts, "nstart"))?, RSampler::default());
+        Ok(Self { seeding, count, sampler, given: field(starts, "centers") })
     }
 
     pub fn make(&mut self, rows: &impl Rows, clusters: usize, runtime: &Runtime) -> Outcome<Vec<Start>> {
         if self.given.is_null() {
-            return Ok(Seeder::new(rows, self.seeding).starts(clusters, self.count, &mut self.dice, runtime)?);
+            return Ok(Seeder::new(rows, self.seeding).starts(clusters, self.count, &mut self.sampler, runtime)?);
         }
         distinct::require(rows, clusters)?;
         Ok(vec![Start::Given(rows.frame().enter(values::matrix(&self.given)?)?)])

@@ -6,7 +6,7 @@ use rkmeans_core::kernel::scan::Extent;
 use rkmeans_core::random::generator;
 use rkmeans_core::report;
 use rkmeans_core::shard::Shard;
-use rkmeans_core::sums::Account;
+use rkmeans_core::sums::ClusterStats;
 use rkmeans_core::Centres;
 
 use crate::failure::{Failure, Outcome};
@@ -104,7 +104,7 @@ fn assign_shard(handle: Robj, centres: Robj, exceptions: Robj, session: List) ->
 fn sum_shard(handle: Robj, session: List) -> Robj {
     session::run(&session, |runtime| {
         let sums = with_shard!(handle, |shard| Ok(shard.sums(runtime)?))?;
-        let sizes = output::collect(sums.accounts.iter().map(|account| account.mass))?;
+        let sizes = output::collect(sums.stats.iter().map(|stats| stats.mass))?;
         Ok(list!(totals = output::matrix(&sums.totals.view())?, size = sizes))
     })
 }
@@ -112,9 +112,9 @@ fn sum_shard(handle: Robj, session: List) -> Robj {
 #[extendr]
 fn find_leaver(handle: Robj, means: Robj, sizes: Robj, session: List) -> Robj {
     session::run(&session, |runtime| {
-        let accounts: Vec<_> = values::doubles(&sizes)?.iter().map(|&size| Account::new(size as i64, size)).collect();
+        let stats: Vec<_> = values::doubles(&sizes)?.iter().map(|&size| ClusterStats::new(size as i64, size)).collect();
         with_shard!(handle, |shard| {
-            let (gain, row) = shard.best_leaver(&read_centres(&means)?, &accounts, runtime)?;
+            let (gain, row) = shard.best_leaver(&read_centres(&means)?, &stats, runtime)?;
             let point = output::collect(shard.rows.centres_at(&[row as u32])?.values().iter().copied())?;
             Ok(list!(gain = gain, row = row as i32 + 1, from = shard.labels()[row] as i32 + 1, point = point))
         })

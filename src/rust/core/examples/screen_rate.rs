@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use pulp::{Arch, Simd, WithSimd};
-use rkmeans_core::data::{Dense, Rows, Table, Targets, Weights};
+use rkmeans_core::data::{CentreIndex, Dense, Rows, Table, Weights};
 use rkmeans_core::kernel::{Scores, BATCH};
 use rkmeans_core::nearest::consecutive;
 use rkmeans_core::{Result, Runtime};

@@ -2,35 +2,35 @@
 
 use std::array;
 
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::kernel::{Ranking, Scores, BATCH};
 use crate::simd::Isa;
 use crate::{buffer, Result, Runtime};
 
 /// A row's two nearest centres and its squared distances from them. A tie goes to the lower index.
 #[derive(Debug, Clone, Copy)]
-pub struct Podium {
+pub struct TwoNearest {
     pub nearest: u32,
     pub runner_up: u32,
     pub to_nearest: f64,
     pub to_runner_up: f64,
 }
 
-impl Podium {
+impl TwoNearest {
     /// `candidates` must ascend. The order is exact, though the distances may be quick ones.
     #[inline(always)]
-    pub fn among<R, T: Targets<R>>(
+    pub fn among<R, T: CentreIndex<R>>(
         rows: &R,
-        targets: &T,
+        index: &T,
         row: usize,
         candidates: impl Iterator<Item = u32> + Clone,
     ) -> Self {
-        let (podium, to_third) = Self::by(candidates.clone(), |centre| targets.quick(rows, row, centre));
-        let widen = 1.0 + targets.quick_error();
-        if podium.to_nearest * widen > podium.to_runner_up || podium.to_runner_up * widen > to_third {
-            return Self::by(candidates, |centre| targets.exact(rows, row, centre)).0;
+        let (two_nearest, to_third) = Self::by(candidates.clone(), |centre| index.quick(rows, row, centre));
+        let widen = 1.0 + index.quick_error();
+        if two_nearest.to_nearest * widen > two_nearest.to_runner_up || two_nearest.to_runner_up * widen > to_third {
+            return Self::by(candidates, |centre| index.exact(rows, row, centre)).0;
         }
-        podium
+        two_nearest
     }
 
     #[inline(always)]
@@ -63,8 +63,8 @@ impl Finder {
         Ok(Self { isa, scores: Scores::new(centres)?, ranking: Ranking::default() })
     }
 
-    pub fn screen<R>(&mut self, rows: &R, targets: &impl Targets<R>, batch: &[u32]) {
-        targets.score(rows, batch, &mut self.scores);
+    pub fn screen<R>(&mut self, rows: &R, index: &impl CentreIndex<R>, batch: &[u32]) {
+        index.score(rows, batch, &mut self.scores);
         self.ranking.rank(self.isa, &self.scores);
     }
 
@@ -73,13 +73,13 @@ impl Finder {
     pub fn fill<R, U>(
         &mut self,
         rows: &R,
-        targets: &impl Targets<R>,
+        index: &impl CentreIndex<R>,
         first: usize,
         out: &mut [U],
         pick: impl Fn(&Self, usize, usize) -> U,
     ) {
         for (out, first) in out.chunks_mut(BATCH).zip((first..).step_by(BATCH)) {
-            self.screen(rows, targets, &consecutive(first)[..out.len()]);
+            self.screen(rows, index, &consecutive(first)[..out.len()]);
             out.iter_mut().zip(0..BATCH).for_each(|(out, lane)| *out = pick(self, first + lane, lane));
         }
     }
@@ -92,31 +92,31 @@ impl Finder {
     }
 
     #[inline(always)]
-    pub fn nearest<R>(&self, rows: &R, targets: &impl Targets<R>, row: usize, lane: usize) -> u32 {
+    pub fn nearest<R>(&self, rows: &R, index: &impl CentreIndex<R>, row: usize, lane: usize) -> u32 {
         let limit = self.ranking.nearest_at_most[lane];
-        self.certain(lane).unwrap_or_else(|| self.settle(rows, targets, row, lane, limit).nearest)
+        self.certain(lane).unwrap_or_else(|| self.settle(rows, index, row, lane, limit).nearest)
     }
 
     #[inline(always)]
-    pub fn two_nearest<R>(&self, rows: &R, targets: &impl Targets<R>, row: usize, lane: usize) -> [u32; 2] {
+    pub fn two_nearest<R>(&self, rows: &R, index: &impl CentreIndex<R>, row: usize, lane: usize) -> [u32; 2] {
         let limit = self.ranking.runner_up_at_most[lane];
         match self.certain(lane) {
             Some(nearest) if limit < self.ranking.rest_at_least[lane] => [nearest, self.ranking.runner_up[lane]],
             _ => {
-                let podium = self.settle(rows, targets, row, lane, limit);
-                [podium.nearest, podium.runner_up]
+                let two_nearest = self.settle(rows, index, row, lane, limit);
+                [two_nearest.nearest, two_nearest.runner_up]
             }
         }
     }
 
     /// Ranks the centres that may be within `limit`.
     #[inline(never)]
-    pub fn settle<R>(&self, rows: &R, targets: &impl Targets<R>, row: usize, lane: usize, limit: f32) -> Podium {
+    pub fn settle<R>(&self, rows: &R, index: &impl CentreIndex<R>, row: usize, lane: usize, limit: f32) -> TwoNearest {
         let (a, b) = (self.ranking.nearest[lane], self.ranking.runner_up[lane]);
         if limit < self.ranking.rest_at_least[lane] {
-            Podium::among(rows, targets, row, [a.min(b), a.max(b)].into_iter())
+            TwoNearest::among(rows, index, row, [a.min(b), a.max(b)].into_iter())
         } else {
-            Podium::among(rows, targets, row, self.scores.contenders(lane, limit))
+            TwoNearest::among(rows, index, row, self.scores.contenders(lane, limit))
         }
     }
 }
@@ -129,8 +129,8 @@ pub fn consecutive(first: usize) -> [u32; BATCH] {
 
 /// Cuts scattered rows into batches, and has each fetched while the one before is worked on.
 pub fn batches<'a>(rows: &'a impl Rows, listed: &'a [u32]) -> impl Iterator<Item = &'a [u32]> {
-    listed.chunks(BATCH).enumerate().map(move |(index, batch)| {
-        listed.iter().skip((index + 1) * BATCH).take(BATCH).for_each(|&row| rows.prefetch(row as usize));
+    listed.chunks(BATCH).enumerate().map(move |(number, batch)| {
+        listed.iter().skip((number + 1) * BATCH).take(BATCH).for_each(|&row| rows.prefetch(row as usize));
         batch
     })
 }
@@ -153,27 +153,27 @@ pub fn task_rows(count: usize, nanos_per_row: usize) -> usize {
 /// What `pick` makes of each row, given a finder that has screened it, the row and its lane.
 pub fn map_rows<R: Rows, U: bytemuck::Zeroable + Send>(
     rows: &R,
-    targets: &impl Targets<R>,
+    index: &impl CentreIndex<R>,
     runtime: &Runtime,
     pick: impl Fn(&Finder, usize, usize) -> U + Sync,
 ) -> Result<Vec<U>> {
     let mut picks = buffer::zeroed(rows.count())?;
-    let nanos = screening_nanos(rows, targets.count());
+    let nanos = screening_nanos(rows, index.count());
     let height = task_rows(rows.count(), nanos);
-    let finder = || Finder::new(runtime.isa, targets.count());
+    let finder = || Finder::new(runtime.isa, index.count());
     runtime.map_with(picks.chunks_mut(height).enumerate(), nanos * rows.count(), finder, |finder, (task, picks)| {
-        finder.fill(rows, targets, task * height, picks, &pick);
+        finder.fill(rows, index, task * height, picks, &pick);
         Ok(())
     })?;
     Ok(picks)
 }
 
 /// Each row's nearest centre.
-pub fn labels<R: Rows>(rows: &R, targets: &impl Targets<R>, runtime: &Runtime) -> Result<Vec<u32>> {
-    map_rows(rows, targets, runtime, |finder, row, lane| finder.nearest(rows, targets, row, lane))
+pub fn labels<R: Rows>(rows: &R, index: &impl CentreIndex<R>, runtime: &Runtime) -> Result<Vec<u32>> {
+    map_rows(rows, index, runtime, |finder, row, lane| finder.nearest(rows, index, row, lane))
 }
 
 /// Each row's nearest centre and runner-up.
-pub fn pairs<R: Rows>(rows: &R, targets: &impl Targets<R>, runtime: &Runtime) -> Result<Vec<[u32; 2]>> {
-    map_rows(rows, targets, runtime, |finder, row, lane| finder.two_nearest(rows, targets, row, lane))
+pub fn pairs<R: Rows>(rows: &R, index: &impl CentreIndex<R>, runtime: &Runtime) -> Result<Vec<[u32; 2]>> {
+    map_rows(rows, index, runtime, |finder, row, lane| finder.two_nearest(rows, index, row, lane))
 }

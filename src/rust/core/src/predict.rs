@@ -2,13 +2,13 @@
 
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 
-use crate::data::{Frame, InPlace, InPlaceMeans, Rows, Sparse, SparseTable, Table, Targets, Weights};
+use crate::data::{CentreIndex, Frame, InPlace, InPlaceMeans, Rows, Sparse, SparseTable, Table, Weights};
 use crate::nearest::{nanos_per_row, task_rows, Finder};
 use crate::{Result, Runtime};
 
 /// Rows that can be measured against centres, though they need not be finite.
 pub trait Source: Sync + Sized {
-    type Means: Targets<Self>;
+    type Means: CentreIndex<Self>;
 
     /// The number of rows, and what one costs, as in [`Rows::width`].
     fn shape(&self) -> (usize, usize);
@@ -41,7 +41,7 @@ impl Predictor<Sparse> {
 
 impl<S: Source> Predictor<S> {
     fn new(source: S, centres: ArrayView2<f64>, runtime: &Runtime) -> Result<Self> {
-        Ok(Self { means: Targets::new(runtime.isa, &source, &source.coordinates().enter(centres)?)?, source })
+        Ok(Self { means: CentreIndex::new(runtime.isa, &source, &source.coordinates().enter(centres)?)?, source })
     }
 
     /// Writes `encode` of each row's nearest centre, which is `None` for a row that is not finite.

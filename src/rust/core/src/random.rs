@@ -15,7 +15,7 @@ pub fn generator(seed: u64, stream: u64) -> Generator {
 }
 
 /// The caller's source of randomness.
-pub trait Dice {
+pub trait Sampler {
     /// `size` different numbers below `population`.
     fn sample(&mut self, population: usize, size: usize) -> Result<Vec<u32>>;
 
@@ -25,7 +25,7 @@ pub trait Dice {
     }
 }
 
-impl Dice for Generator {
+impl Sampler for Generator {
     fn sample(&mut self, population: usize, size: usize) -> Result<Vec<u32>> {
         Ok(sample(population, size, |bound| self.random_range(0..bound)))
     }

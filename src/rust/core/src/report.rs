@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::fit::centroids::{centres_of, for_each_row, Reported};
 use crate::kernel::scan::Extent;
 use crate::solution::accurate_sum;
@@ -37,15 +37,13 @@ impl Placement {
         label: impl Fn(usize) -> Option<u32>,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let targets = F::Targets::new(runtime.isa, rows, centres)?;
+        let index = F::CentreIndex::new(runtime.isa, rows, centres)?;
         let clusters = centres.count();
-        let pairs = if clusters > 1 { nearest::pairs(rows, &targets, runtime)? } else { buffer::zeroed(rows.count())? };
+        let pairs = if clusters > 1 { nearest::pairs(rows, &index, runtime)? } else { buffer::zeroed(rows.count())? };
         let own = buffer::collect(pairs.iter().enumerate().map(|(row, pair)| label(row).unwrap_or(pair[0])))?;
         let runner_up = buffer::collect(pairs.iter().zip(&own).map(|(pair, &own)| pair[usize::from(own == pair[0])]))?;
         let to = |centres: &[u32]| {
-            for_each_row(rows, runtime, |row| {
-                F::distance(rows.frame(), targets.quick(rows, row, centres[row] as usize))
-            })
+            for_each_row(rows, runtime, |row| F::distance(rows.frame(), index.quick(rows, row, centres[row] as usize)))
         };
         Ok(Self { to_own: to(&own)?, to_runner_up: to(&runner_up)?, own, runner_up, clusters })
     }
@@ -86,8 +84,8 @@ pub fn overall_centre<R: Rows, F: Reported<R>>(rows: &R, runtime: &Runtime) -> R
 
 /// The sum of all rows' distances from one centre.
 pub fn total_distance<R: Rows, F: Reported<R>>(rows: &R, centre: &Centres, runtime: &Runtime) -> Result<f64> {
-    let targets = F::Targets::new(runtime.isa, rows, centre)?;
-    Ok(accurate_sum(&for_each_row(rows, runtime, |row| F::distance(rows.frame(), targets.quick(rows, row, 0)))?))
+    let index = F::CentreIndex::new(runtime.isa, rows, centre)?;
+    Ok(accurate_sum(&for_each_row(rows, runtime, |row| F::distance(rows.frame(), index.quick(rows, row, 0)))?))
 }
 
 /// Each column's least value, above its greatest.

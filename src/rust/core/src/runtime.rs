@@ -159,22 +159,22 @@ impl<'a> Runtime<'a> {
     /// Runs `work` here and on `helpers` recruited threads, and waits for all of them.
     fn together(&self, helpers: usize, work: &(dyn Fn(bool) + Sync)) {
         let pool = self.pool.expect("helpers come from a pool");
-        let crew = Crew { working: AtomicUsize::new(helpers), leader: thread::current() };
+        let running = Helpers { working: AtomicUsize::new(helpers), leader: thread::current() };
         pool.in_place_scope(|scope| {
             for _ in 0..helpers {
                 scope.spawn(|_| {
-                    let _shift = Shift { crew: &crew, idle: &self.idle };
+                    let _shift = Shift { running: &running, idle: &self.idle };
                     work(true);
                 });
             }
             work(false);
-            self.wait_for(&crew);
+            self.wait_for(&running);
         });
     }
 
     /// Keeps the supervisor informed while waiting, and lends this thread's core meanwhile.
-    fn wait_for(&self, crew: &Crew) {
-        let busy = || crew.working.load(Acquire) > 0;
+    fn wait_for(&self, running: &Helpers) {
+        let busy = || running.working.load(Acquire) > 0;
         let start = Instant::now();
         while busy() && start.elapsed() < SPIN {
             thread::yield_now();
@@ -197,22 +197,22 @@ fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().expect("no task panics while it holds the lock")
 }
 
-struct Crew {
+struct Helpers {
     working: AtomicUsize,
     leader: Thread,
 }
 
 /// Signs a helper off when dropped, so that a panic cannot leave the leader waiting.
 struct Shift<'a> {
-    crew: &'a Crew,
+    running: &'a Helpers,
     idle: &'a AtomicIsize,
 }
 
 impl Drop for Shift<'_> {
     fn drop(&mut self) {
         self.idle.fetch_add(1, AcqRel);
-        self.crew.working.fetch_sub(1, Release);
-        self.crew.leader.unpark();
+        self.running.working.fetch_sub(1, Release);
+        self.running.leader.unpark();
     }
 }
 

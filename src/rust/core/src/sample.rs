@@ -7,7 +7,7 @@
 
 use rand::Rng;
 
-use crate::data::{Rows, Targets, Weights};
+use crate::data::{CentreIndex, Rows, Weights};
 use crate::random::Generator;
 use crate::solution::Solution;
 use crate::{buffer, Result, Runtime};
@@ -45,8 +45,7 @@ impl Sample {
         let most = if matches!(repeats, Repeats::Allowed) { half } else { 1.0 };
         let means = R::Means::new(runtime.isa, rows, &solution.centres)?;
         let mut chances: Vec<f32> = buffer::zeroed(rows.count())?;
-        let per_mass: Vec<f64> =
-            solution.accounts.iter().map(|account| half / clusters as f64 / account.mass).collect();
+        let per_mass: Vec<f64> = solution.stats.iter().map(|stats| half / clusters as f64 / stats.mass).collect();
         let total = solution.total.max(f64::MIN_POSITIVE);
         runtime.map(
             chances.chunks_mut(CHUNK).enumerate(),

@@ -7,21 +7,21 @@ use std::cmp::Ordering;
 
 use rand::Rng;
 
-use crate::algorithm::lloyd::Assignment;
+use crate::algorithm::assignment::NearestCentre;
 use crate::algorithm::refill::Leavers;
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::family::Euclidean;
 use crate::random::Generator;
 use crate::shortlist::{Candidate, Shortlist};
 use crate::solution::scatter;
-use crate::sums::{Account, Sums};
+use crate::sums::{ClusterStats, Sums};
 use crate::{buffer, nearest, Centres, Result, Runtime};
 
 /// Its rows must be in the frame that all shards share.
 pub struct Shard<R> {
     pub rows: R,
     /// Set by [`Self::assign`], with the number of centres.
-    assignment: Option<(usize, Assignment)>,
+    assignment: Option<(usize, NearestCentre)>,
 }
 
 /// A row that may become a seed. Those with the highest priorities, over all shards, do.
@@ -78,7 +78,7 @@ impl<R: Rows> Shard<R> {
         // Taken out, so that an interrupted step leaves no stale bounds behind.
         let mut assignment = match self.assignment.take() {
             Some((known, assignment)) if known == clusters => assignment,
-            _ => Assignment::new(self.rows.count(), clusters)?,
+            _ => NearestCentre::new(self.rows.count(), clusters)?,
         };
         assignment.assign::<R, Euclidean>(&self.rows, centres, 0.0, runtime)?;
         exceptions.iter().for_each(|&[row, label]| assignment.relabel(row, label));
@@ -96,10 +96,10 @@ impl<R: Rows> Shard<R> {
     }
 
     /// The greatest gain that a row has from leaving its cluster, and that row. The means and
-    /// accounts are those over all shards.
-    pub fn best_leaver(&self, means: &Centres, accounts: &[Account], runtime: &Runtime) -> Result<(f64, usize)> {
-        let targets = R::Means::new(runtime.isa, &self.rows, means)?;
-        Leavers::new(self.rows.count(), means.count())?.best(&self.rows, self.labels(), &targets, accounts, runtime)
+    /// statistics are those over all shards.
+    pub fn best_leaver(&self, means: &Centres, stats: &[ClusterStats], runtime: &Runtime) -> Result<(f64, usize)> {
+        let index = R::Means::new(runtime.isa, &self.rows, means)?;
+        Leavers::new(self.rows.count(), means.count())?.best(&self.rows, self.labels(), &index, stats, runtime)
     }
 
     /// This shard's part of each cluster's sum of squares.
@@ -108,7 +108,7 @@ impl<R: Rows> Shard<R> {
         scatter(&self.rows, means, |row| labels[row] as usize, runtime)
     }
 
-    fn assigned(&self) -> &(usize, Assignment) {
+    fn assigned(&self) -> &(usize, NearestCentre) {
         self.assignment.as_ref().expect("the rows have been assigned")
     }
 }

@@ -1,9 +1,9 @@
 //! A clustering with its centres and sums of squares.
 
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::kernel::row::quick_distance;
 use crate::simd::Isa;
-use crate::sums::{Account, Sums};
+use crate::sums::{ClusterStats, Sums};
 use crate::{Centres, Partition, Result, Runtime};
 
 /// Sums of squares are added in chunks of about this many values, whatever the threads.
@@ -14,11 +14,11 @@ pub struct Refined {
     pub labels: Vec<u32>,
     /// Set where the centres are not simply to be taken afresh from the labels.
     pub centres: Option<Centres>,
-    pub course: Course,
+    pub convergence: Convergence,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Course {
+pub struct Convergence {
     /// One more than the limit if the limit cut the run short.
     pub iterations: u32,
     pub converged: bool,
@@ -26,7 +26,7 @@ pub struct Course {
     pub refills: usize,
 }
 
-impl Course {
+impl Convergence {
     /// The course of a clustering that needs no iterating.
     pub const AT_ONCE: Self = Self { iterations: 1, converged: true, refills: 0 };
 
@@ -40,20 +40,20 @@ impl Course {
 pub struct Solution {
     pub labels: Vec<u32>,
     pub centres: Centres,
-    pub accounts: Vec<Account>,
+    pub stats: Vec<ClusterStats>,
     pub within: Vec<f64>,
     /// The sum of `within`, which does not depend on how the clusters are numbered.
     pub total: f64,
-    pub course: Course,
+    pub convergence: Convergence,
 }
 
 impl Solution {
     pub fn new<R: Rows>(rows: &R, refined: Refined, clusters: usize, runtime: &Runtime) -> Result<Self> {
-        let Refined { labels, centres, course } = refined;
+        let Refined { labels, centres, convergence } = refined;
         let sums = Sums::of(rows, &labels, clusters, runtime)?;
         let centres = centres.map_or_else(|| sums.means(), Ok)?;
         let within = scatter(rows, &centres, |row| labels[row] as usize, runtime)?;
-        Ok(Self { labels, centres, accounts: sums.accounts, total: accurate_sum(&within), within, course })
+        Ok(Self { labels, centres, stats: sums.stats, total: accurate_sum(&within), within, convergence })
     }
 
     /// The solution with given labels, and with their means unless `centres` are given too.
@@ -64,7 +64,7 @@ impl Solution {
         clusters: usize,
         runtime: &Runtime,
     ) -> Result<Self> {
-        Self::new(rows, Refined { labels, centres, course: Course::AT_ONCE }, clusters, runtime)
+        Self::new(rows, Refined { labels, centres, convergence: Convergence::AT_ONCE }, clusters, runtime)
     }
 
     pub fn partition(&self) -> Partition<'_> {
@@ -78,8 +78,8 @@ impl Solution {
         }
         let mean = self.overall_mean()?;
         let about = |point: &[f64]| -> f64 {
-            let clusters = self.centres.iter().zip(&self.accounts);
-            clusters.map(|(centre, account)| account.mass * quick_distance(runtime.isa, centre, point)).sum()
+            let clusters = self.centres.iter().zip(&self.stats);
+            clusters.map(|(centre, stats)| stats.mass * quick_distance(runtime.isa, centre, point)).sum()
         };
         // Adding the scatter of the means saves a pass, unless they lie so far out that their rounding would show.
         let total = self.total + about(&mean[0]);
@@ -91,15 +91,15 @@ impl Solution {
 
     /// How much the total rises if two clusters become one.
     pub fn merger_cost(&self, a: usize, b: usize, isa: Isa) -> f64 {
-        let masses = [self.accounts[a].mass, self.accounts[b].mass];
+        let masses = [self.stats[a].mass, self.stats[b].mass];
         masses[0] * masses[1] / (masses[0] + masses[1]) * quick_distance(isa, &self.centres[a], &self.centres[b])
     }
 
     pub fn overall_mean(&self) -> Result<Centres> {
-        let mass: f64 = self.accounts.iter().map(|account| account.mass).sum();
+        let mass: f64 = self.stats.iter().map(|stats| stats.mass).sum();
         let mut mean = Centres::zeros(1, self.centres.dim())?;
-        for (centre, account) in self.centres.iter().zip(&self.accounts) {
-            mean[0].iter_mut().zip(centre).for_each(|(mean, x)| *mean += x * (account.mass / mass));
+        for (centre, stats) in self.centres.iter().zip(&self.stats) {
+            mean[0].iter_mut().zip(centre).for_each(|(mean, x)| *mean += x * (stats.mass / mass));
         }
         Ok(mean)
     }

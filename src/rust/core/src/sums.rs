@@ -22,7 +22,7 @@ pub struct Move {
 
 /// What a cluster holds, and what has passed through its sum.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Account {
+pub struct ClusterStats {
     pub size: i64,
     pub mass: f64,
     additions: u64,
@@ -31,7 +31,7 @@ pub struct Account {
     gross_magnitude: f64,
 }
 
-impl Account {
+impl ClusterStats {
     pub fn new(size: i64, mass: f64) -> Self {
         Self { size, mass, ..Self::default() }
     }
@@ -40,15 +40,15 @@ impl Account {
 #[derive(Debug, Clone)]
 pub struct Sums {
     pub totals: Centres,
-    pub accounts: Vec<Account>,
+    pub stats: Vec<ClusterStats>,
     /// Whether each total was added up from nothing in row order, as `kmeans()` does it.
     in_row_order: bool,
 }
 
 impl Sums {
     pub fn empty(clusters: usize, dim: usize) -> Result<Self> {
-        let accounts = vec![Account::default(); clusters];
-        Ok(Self { totals: Centres::zeros(clusters, dim)?, accounts, in_row_order: true })
+        let stats = vec![ClusterStats::default(); clusters];
+        Ok(Self { totals: Centres::zeros(clusters, dim)?, stats, in_row_order: true })
     }
 
     /// Sums with the very rounding of `kmeans()`.
@@ -113,11 +113,11 @@ impl Sums {
     ) -> Result<()> {
         let nanos = additions * rows.width() / 2;
         let shared = rows.width() >= 24 && nanos > 100_000;
-        let each = self.accounts.len().div_ceil(if shared { runtime.free_threads() } else { 1 });
+        let each = self.stats.len().div_ceil(if shared { runtime.free_threads() } else { 1 });
         let totals = self.totals.values_mut().chunks_mut(each * rows.dim());
-        let parts = totals.zip(self.accounts.chunks_mut(each)).enumerate();
-        runtime.map(parts, nanos, |(part, (totals, accounts))| {
-            work(Part { rows, runtime, first: part * each, totals, accounts })
+        let parts = totals.zip(self.stats.chunks_mut(each)).enumerate();
+        runtime.map(parts, nanos, |(part, (totals, stats))| {
+            work(Part { rows, runtime, first: part * each, totals, stats })
         })?;
         Ok(())
     }
@@ -125,20 +125,20 @@ impl Sums {
     pub fn merge(&mut self, other: &Self) {
         self.in_row_order = false;
         self.totals.values_mut().iter_mut().zip(other.totals.values()).for_each(|(sum, x)| *sum += x);
-        for (account, other) in self.accounts.iter_mut().zip(&other.accounts) {
-            account.size += other.size;
-            account.mass += other.mass;
-            account.additions += other.additions + 1;
-            account.gross_mass += other.gross_mass;
-            account.gross_magnitude += other.gross_magnitude;
+        for (stats, other) in self.stats.iter_mut().zip(&other.stats) {
+            stats.size += other.size;
+            stats.mass += other.mass;
+            stats.additions += other.additions + 1;
+            stats.gross_mass += other.gross_mass;
+            stats.gross_magnitude += other.gross_magnitude;
         }
     }
 
     /// An empty cluster's mean is taken as zero.
     pub fn means(&self) -> Result<Centres> {
         let mut means = self.totals.try_clone()?;
-        for (mean, account) in means.iter_mut().zip(&self.accounts) {
-            let divisor = if account.size > 0 { account.mass } else { f64::INFINITY };
+        for (mean, stats) in means.iter_mut().zip(&self.stats) {
+            let divisor = if stats.size > 0 { stats.mass } else { f64::INFINITY };
             mean.iter_mut().for_each(|x| *x /= divisor);
         }
         Ok(means)
@@ -152,21 +152,21 @@ impl Sums {
         if self.in_row_order {
             return 0.0;
         }
-        let of_cluster = |account: &Account| {
-            let mass = account.mass.max(0.0);
-            let rounding = (account.additions + 2) as f64 * f64::EPSILON;
-            rounding * account.gross_magnitude / mass * (1.0 + account.gross_mass / mass)
+        let of_cluster = |stats: &ClusterStats| {
+            let mass = stats.mass.max(0.0);
+            let rounding = (stats.additions + 2) as f64 * f64::EPSILON;
+            rounding * stats.gross_magnitude / mass * (1.0 + stats.gross_mass / mass)
         };
-        self.accounts.iter().map(of_cluster).fold(0.0, f64::max)
+        self.stats.iter().map(of_cluster).fold(0.0, f64::max)
     }
 
     /// Whether so much weight has come and gone that what is left has lost its digits.
     pub fn is_worn(&self) -> bool {
-        self.accounts.iter().any(|account| account.size > 0 && account.mass < 1e-6 * account.gross_mass)
+        self.stats.iter().any(|stats| stats.size > 0 && stats.mass < 1e-6 * stats.gross_mass)
     }
 
     pub fn has_empty_cluster(&self) -> bool {
-        self.accounts.iter().any(|account| account.size == 0)
+        self.stats.iter().any(|stats| stats.size == 0)
     }
 }
 
@@ -176,21 +176,21 @@ struct Part<'a, R> {
     runtime: &'a Runtime<'a>,
     first: usize,
     totals: &'a mut [f64],
-    accounts: &'a mut [Account],
+    stats: &'a mut [ClusterStats],
 }
 
 impl<R: Rows> Part<'_, R> {
     #[inline(always)]
     fn add(&mut self, row: usize, cluster: u32, sign: i64) {
         let index = (cluster as usize).wrapping_sub(self.first);
-        let Some(account) = self.accounts.get_mut(index) else { return };
+        let Some(stats) = self.stats.get_mut(index) else { return };
         let (weight, dim) = (self.rows.weight(row), self.rows.dim());
         let total = &mut self.totals[index * dim..][..dim];
         let magnitude = self.rows.add_to(self.runtime.isa, total, sign as f64 * weight, row);
-        account.size += sign;
-        account.mass += sign as f64 * weight;
-        account.additions += 1;
-        account.gross_mass += weight;
-        account.gross_magnitude += weight * magnitude;
+        stats.size += sign;
+        stats.mass += sign as f64 * weight;
+        stats.additions += 1;
+        stats.gross_mass += weight;
+        stats.gross_magnitude += weight * magnitude;
     }
 }

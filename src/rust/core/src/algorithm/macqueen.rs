@@ -2,11 +2,11 @@
 
 use super::running_means::RunningMeans;
 use super::Observer;
-use crate::data::{MovingTargets, Rows, Targets};
+use crate::data::{CentreIndex, MovingIndex, Rows};
 use crate::kernel::row::Form;
 use crate::kernel::BATCH;
-use crate::nearest::{self, consecutive, screening_nanos, task_rows, Finder, Podium};
-use crate::solution::{Course, Refined};
+use crate::nearest::{self, consecutive, screening_nanos, task_rows, Finder, TwoNearest};
+use crate::solution::{Convergence, Refined};
 use crate::{Centres, Result, Runtime};
 
 pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, runtime: &Runtime) -> Result<Refined> {
@@ -32,7 +32,7 @@ pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, r
     // `kmeans()` reports the running means, and their rounding can decide between starts. Unequal
     // weights can wear their digits away, so they are then taken afresh.
     let centres = rows.weights().are_equal().then(|| partition.means.into_centres()).transpose()?;
-    Ok(Refined { labels: partition.labels, centres, course: Course::new(finished, limit, refilled.len()) })
+    Ok(Refined { labels: partition.labels, centres, convergence: Convergence::new(finished, limit, refilled.len()) })
 }
 
 /// Screens a batch, and widens its bounds by the moves made since. Returns whether a row moved.
@@ -51,7 +51,7 @@ fn visit<R: Rows>(partition: &mut RunningMeans<R>, finder: &mut Finder, batch: &
                 !finder.scores.rules_out(lane, centre as usize, 1.0, limit)
             };
             let contenders = (0..partition.masses.len() as u32).filter(may_win);
-            nearest = Podium::among(rows, &partition.means, row, contenders).nearest;
+            nearest = TwoNearest::among(rows, &partition.means, row, contenders).nearest;
         }
         let own = partition.labels[row];
         if nearest != own && !partition.is_alone(own as usize, rows.weight(row)) {

@@ -10,12 +10,12 @@ use rand::Rng;
 
 use super::refill::refill;
 use super::Observer;
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::family::Euclidean;
 use crate::random::{generator, Generator};
 use crate::sample::{Repeats, Sample};
 use crate::solution::Solution;
-use crate::solution::{Course, Refined};
+use crate::solution::{Convergence, Refined};
 use crate::sums::Sums;
 use crate::{buffer, nearest, Centres, Result, Runtime};
 
@@ -69,7 +69,7 @@ pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, r
         refills += refill::<R, Euclidean>(rows, &mut labels, &mut sums, runtime)?.len();
     }
     observer(&labels)?;
-    Ok(Refined { labels, centres: None, course: Course::new(finished, limit, refills) })
+    Ok(Refined { labels, centres: None, convergence: Convergence::new(finished, limit, refills) })
 }
 
 fn uses_every_label(labels: &[u32], clusters: usize) -> bool {
@@ -89,11 +89,11 @@ struct Learner {
 impl Learner {
     fn learn<R: Rows>(&mut self, batch: &R, runtime: &Runtime) -> Result<()> {
         let labels = nearest::labels(batch, &R::Means::new(runtime.isa, batch, &self.centres)?, runtime)?;
-        let Sums { totals, accounts, .. } = Sums::of(batch, &labels, self.masses.len(), runtime)?;
-        for (cluster, account) in accounts.iter().enumerate().filter(|(_, account)| account.size > 0) {
+        let Sums { totals, stats, .. } = Sums::of(batch, &labels, self.masses.len(), runtime)?;
+        for (cluster, stats) in stats.iter().enumerate().filter(|(_, stats)| stats.size > 0) {
             // A small cluster keeps the mass of several rows, or its centre would jump from row to row.
-            let past = self.masses[cluster] * MEMORY.powf((account.size as f64 / 32.0).min(1.0));
-            let mass = past + account.mass;
+            let past = self.masses[cluster] * MEMORY.powf((stats.size as f64 / 32.0).min(1.0));
+            let mass = past + stats.mass;
             self.centres[cluster].iter_mut().zip(&totals[cluster]).for_each(|(c, sum)| *c = (*c * past + sum) / mass);
             (self.masses[cluster], self.is_alive[cluster]) = (mass, true);
         }

@@ -1,10 +1,11 @@
 //! Ways to refine starting centres into a clustering. Any of them combines with any seeding.
 
+pub mod assignment;
+mod drift;
 pub mod hartigan_wong;
 pub mod lloyd;
 pub mod macqueen;
 pub mod mini_batch;
-mod odometers;
 pub(crate) mod refill;
 mod running_means;
 

@@ -1,8 +1,8 @@
 //! Gives a cluster that has no rows the row that gains most by leaving its own.
 
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
-use crate::sums::{Account, Move, Sums};
+use crate::sums::{ClusterStats, Move, Sums};
 use crate::{buffer, Result, Runtime};
 
 const CHUNK: usize = 1 << 13;
@@ -18,14 +18,14 @@ pub fn refill<R: Rows, F: Family<R>>(
     if !sums.has_empty_cluster() {
         return Ok(moves);
     }
-    let clusters = sums.accounts.len();
+    let clusters = sums.stats.len();
     let mut leavers = Leavers::new(rows.count(), clusters)?;
     for to in 0..clusters {
-        if sums.accounts[to].size > 0 {
+        if sums.stats[to].size > 0 {
             continue;
         }
-        let targets = F::Targets::new(runtime.isa, rows, &F::centres(rows, labels, sums, runtime)?)?;
-        let (_, row) = leavers.best(rows, labels, &targets, &sums.accounts, runtime)?;
+        let index = F::CentreIndex::new(runtime.isa, rows, &F::centres(rows, labels, sums, runtime)?)?;
+        let (_, row) = leavers.best(rows, labels, &index, &sums.stats, runtime)?;
         let step = Move { row: row as u32, from: labels[row], to: to as u32 };
         labels[row] = step.to;
         sums.apply(rows, &[step], runtime)?;
@@ -53,19 +53,19 @@ impl Leavers {
         &mut self,
         rows: &R,
         labels: &[u32],
-        targets: &impl Targets<R>,
-        accounts: &[Account],
+        index: &impl CentreIndex<R>,
+        stats: &[ClusterStats],
         runtime: &Runtime,
     ) -> Result<(f64, usize)> {
         let tasks = self.distances.chunks_mut(CHUNK).zip(labels.chunks(CHUNK)).enumerate();
         let leaders = runtime.map(tasks, 4 * rows.count(), |(task, (distances, labels))| {
             let gains = distances.iter_mut().zip(labels).zip(task * CHUNK..).map(|((distance, &label), row)| {
                 if self.outdated[label as usize] {
-                    *distance = targets.quick(rows, row, label as usize);
+                    *distance = index.quick(rows, row, label as usize);
                 }
-                let (account, weight) = (accounts[label as usize], rows.weight(row));
-                let leave_factor = account.mass / (account.mass - weight).max(1e-9 * account.mass);
-                (if account.size > 1 { weight * *distance * leave_factor } else { -1.0 }, row)
+                let (stats, weight) = (stats[label as usize], rows.weight(row));
+                let leave_factor = stats.mass / (stats.mass - weight).max(1e-9 * stats.mass);
+                (if stats.size > 1 { weight * *distance * leave_factor } else { -1.0 }, row)
             });
             Ok(first_greatest(gains))
         })?;

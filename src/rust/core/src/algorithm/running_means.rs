@@ -1,7 +1,7 @@
 //! A partition whose means follow each single move, as Hartigan-Wong and MacQueen need.
 
 use super::refill::refill;
-use crate::data::{MovingTargets, Rows, Targets};
+use crate::data::{CentreIndex, MovingIndex, Rows};
 use crate::family::Euclidean;
 use crate::kernel::row::{Form, Step};
 use crate::kernel::Lookup;
@@ -43,8 +43,8 @@ impl<'a, R: Rows> RunningMeans<'a, R> {
             rows,
             labels,
             means: R::Means::new(runtime.isa, rows, &sums.means()?)?,
-            masses: sums.accounts.iter().map(|account| account.mass).collect(),
-            sizes: sums.accounts.iter().map(|account| account.size).collect(),
+            masses: sums.stats.iter().map(|stats| stats.mass).collect(),
+            sizes: sums.stats.iter().map(|stats| stats.size).collect(),
             form,
             tracks_drift: true,
             strayed: Lookup::new(clusters),

@@ -1,8 +1,8 @@
 //! Measures the caller's columns where they lie. That suits a single pass over consecutive rows.
 
 use super::dense::typical_row;
-use super::{Frame, Table, Targets};
-use crate::kernel::screen::{ByColumn, Screen, Viewpoint};
+use super::{CentreIndex, Frame, Table};
+use crate::kernel::screen::{ByColumn, Screen, ScreenTransform};
 use crate::kernel::{Scores, BATCH};
 use crate::simd::Isa;
 use crate::{Centres, Result};
@@ -22,10 +22,10 @@ pub struct InPlaceMeans {
     screen: Screen,
 }
 
-impl Targets<InPlace<'_>> for InPlaceMeans {
+impl CentreIndex<InPlace<'_>> for InPlaceMeans {
     fn new(isa: Isa, rows: &InPlace, centres: &Centres) -> Result<Self> {
-        let viewpoint = Viewpoint::new(&typical_row(centres.values(), centres.dim()), rows.frame.screen_unit());
-        Ok(Self { isa, centres: centres.try_clone()?, screen: Screen::new(isa, &viewpoint, centres)? })
+        let transform = ScreenTransform::new(&typical_row(centres.values(), centres.dim()), rows.frame.screen_unit());
+        Ok(Self { isa, centres: centres.try_clone()?, screen: Screen::new(isa, &transform, centres)? })
     }
 
     fn count(&self) -> usize {

@@ -1,23 +1,23 @@
-//! The rows to be clustered. Algorithms see them only through [`Rows`] and [`Targets`], so weights
+//! The rows to be clustered. Algorithms see them only through [`Rows`] and [`CentreIndex`], so weights
 //! and sparsity need no second copy of any algorithm.
 
+mod centre_index;
 mod dense;
 pub mod distinct;
 mod frame;
 mod in_place;
 mod sparse;
 mod table;
-mod targets;
 mod weights;
 
 use std::hash::Hasher;
 
+pub use centre_index::{CentreIndex, MovingIndex};
 pub use dense::Dense;
 pub use frame::Frame;
 pub use in_place::{InPlace, InPlaceMeans};
 pub use sparse::{Sparse, SparseTable};
 pub use table::{Column, Standardise, Table};
-pub use targets::{MovingTargets, Targets};
 pub use weights::Weights;
 
 use crate::simd::Isa;
@@ -26,7 +26,7 @@ use crate::{Centres, Result};
 /// Finite rows with positive weights, in the coordinates of their [`Frame`].
 pub trait Rows: Sync + Sized {
     /// Centres laid out for Euclidean distances from such rows.
-    type Means: MovingTargets<Self>;
+    type Means: MovingIndex<Self>;
 
     fn count(&self) -> usize;
 

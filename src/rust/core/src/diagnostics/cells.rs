@@ -9,7 +9,7 @@ use bytemuck::Zeroable;
 
 use crate::data::{Rows, Weights};
 use crate::diagnostics::pairwise::{Echo, Panel, Strip, PANEL};
-use crate::family::Distance;
+use crate::family::Dissimilarity;
 use crate::{buffer, Partition, Result, Runtime};
 
 /// A panel looks for an interrupt once it has met about this many values.
@@ -65,7 +65,7 @@ impl<R: Rows> Cells<R> {
         measured.saturating_mul(self.rows.count() * (self.rows.width() + 4)) / PANEL
     }
 
-    pub fn tally(&self, distance: Distance, runtime: &Runtime) -> Result<Tally> {
+    pub fn tally(&self, distance: Dissimilarity, runtime: &Runtime) -> Result<Tally> {
         Ok(Tally {
             panel: Panel::new(runtime.isa, self.rows.dim(), distance)?,
             sums: buffer::zeroed(self.sizes.len())?,

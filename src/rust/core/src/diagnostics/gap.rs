@@ -9,7 +9,7 @@ use rand::Rng;
 use super::cells::Cells;
 use crate::data::{Dense, Rows, Table, Weights};
 use crate::diagnostics::pairwise::PANEL;
-use crate::family::Distance;
+use crate::family::Dissimilarity;
 use crate::fit::Sweep;
 use crate::random::{generator, Generator};
 use crate::solution::Solution;
@@ -25,7 +25,7 @@ pub fn log_dispersions<R: Rows>(rows: &R, partitions: &[Partition], power: f64, 
         return partitions.iter().map(of_partition).collect();
     }
     let unit = if power == 1.0 { 1.0 } else { rows.frame().screen_unit() / f64::from(1 << 30) };
-    let distance = if power == 1.0 { Distance::Euclidean } else { Distance::Power { power, unit } };
+    let distance = if power == 1.0 { Dissimilarity::Euclidean } else { Dissimilarity::Power { power, unit } };
     let to_user_units = power * (rows.frame().leave_distance(1.0).ln() - unit.ln());
     Ok(pair_dispersions(rows, partitions, distance, runtime)?.iter().map(|w| w.ln() + to_user_units).collect())
 }
@@ -38,7 +38,7 @@ fn log_half_scatter(rows: &impl Rows, solution: &Solution) -> f64 {
 fn pair_dispersions<R: Rows>(
     rows: &R,
     partitions: &[Partition],
-    distance: Distance,
+    distance: Dissimilarity,
     runtime: &Runtime,
 ) -> Result<Vec<f64>> {
     let (cells, count) = (Cells::new(rows, partitions, runtime)?, rows.count());

@@ -1,6 +1,6 @@
 //! Indices that need only the centres. Each is NaN where it is not defined, as for one cluster.
 
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::kernel::row;
 use crate::solution::Solution;
 use crate::{Result, Runtime};
@@ -22,13 +22,13 @@ pub fn calinski_harabasz<R: Rows>(rows: &R, solution: &Solution, runtime: &Runti
 /// Davies and Bouldin (1979), "A cluster separation measure": the mean over clusters of the worst
 /// ratio of two clusters' radii to the distance between their centres.
 pub fn davies_bouldin<R: Rows>(rows: &R, solution: &Solution, runtime: &Runtime) -> Result<f64> {
-    let Solution { labels, centres, accounts, .. } = solution;
+    let Solution { labels, centres, stats, .. } = solution;
     let means = R::Means::new(runtime.isa, rows, centres)?;
     let mut radii = vec![0.0; centres.count()];
     for (chunk, labels) in labels.chunks(CHUNK).enumerate() {
         runtime.check()?;
         for (row, cluster) in (chunk * CHUNK..).zip(labels.iter().map(|&label| label as usize)) {
-            radii[cluster] += rows.weight(row) / accounts[cluster].mass * means.quick(rows, row, cluster).sqrt();
+            radii[cluster] += rows.weight(row) / stats[cluster].mass * means.quick(rows, row, cluster).sqrt();
         }
     }
     let worst = runtime.map(0..radii.len(), radii.len() * centres.values().len() / 4, |a| {

@@ -6,8 +6,8 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use crate::data::Rows;
-use crate::family::{jaccard, Distance};
-use crate::kernel::across::{AbsoluteGap, Product, SquaredGap, Term};
+use crate::family::{jaccard, Dissimilarity};
+use crate::kernel::column_major::{AbsoluteGap, Product, SquaredGap, Term};
 use crate::simd::lanes::{load, store, Lanes};
 use crate::simd::{Isa, Kernel};
 use crate::{buffer, Result};
@@ -31,7 +31,7 @@ unsafe impl Pod for Strip {}
 /// A row's sum of distances from panels, in eight parts whatever the vector width.
 pub type Echo = [f64; 8];
 
-impl Distance {
+impl Dissimilarity {
     /// A row's distance from itself. Jaccard's is only zero for rows of zeros and ones.
     pub fn reflexive(self, entries: impl Iterator<Item = (usize, f64)> + Clone) -> f64 {
         if self != Self::Jaccard {
@@ -53,7 +53,7 @@ impl Distance {
 /// Up to [`PANEL`] rows, stored column by column.
 pub struct Panel {
     isa: Isa,
-    distance: Distance,
+    distance: Dissimilarity,
     columns: Vec<Strip>,
     sizes: Strip,
     held: Vec<usize>,
@@ -62,7 +62,7 @@ pub struct Panel {
 }
 
 impl Panel {
-    pub fn new(isa: Isa, dim: usize, distance: Distance) -> Result<Self> {
+    pub fn new(isa: Isa, dim: usize, distance: Dissimilarity) -> Result<Self> {
         let (columns, zeros) = (buffer::zeroed(dim)?, Strip::zeroed());
         Ok(Self { isa, distance, columns, sizes: zeros, held: Vec::new(), in_use: zeros })
     }
@@ -105,24 +105,24 @@ impl Panel {
         echoes: &mut [Echo],
     ) {
         let mut distances = match self.distance {
-            Distance::Manhattan => self.gaps::<S, AbsoluteGap, N>(simd, first, entries.clone()),
-            Distance::Jaccard => self.terms::<S, Product, N>(simd, first, entries.clone()),
+            Dissimilarity::Manhattan => self.gaps::<S, AbsoluteGap, N>(simd, first, entries.clone()),
+            Dissimilarity::Jaccard => self.terms::<S, Product, N>(simd, first, entries.clone()),
             _ => self.gaps::<S, SquaredGap, N>(simd, first, entries.clone()),
         };
         for (row, distances) in distances.iter_mut().enumerate() {
             match self.distance {
-                Distance::Squared | Distance::Manhattan => {}
-                Distance::Euclidean => {
+                Dissimilarity::Squared | Dissimilarity::Manhattan => {}
+                Dissimilarity::Euclidean => {
                     for x in distances.iter_mut() {
                         *x = simd.sqrt_f64s(*x);
                     }
                 }
-                Distance::Power { power, unit } => {
+                Dissimilarity::Power { power, unit } => {
                     for x in bytemuck::cast_slice_mut::<_, f64>(distances) {
                         *x = (*x * unit * unit).powf(power / 2.0);
                     }
                 }
-                Distance::Jaccard => {
+                Dissimilarity::Jaccard => {
                     let size: f64 = entries.clone().map(|(_, values)| values[row]).sum();
                     for (x, held) in
                         bytemuck::cast_slice_mut::<_, f64>(distances).iter_mut().zip(&self.sizes.0[first..])

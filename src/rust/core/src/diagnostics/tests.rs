@@ -2,7 +2,7 @@ use rand::Rng;
 
 use super::{gap, silhouette};
 use crate::data::{Dense, Table, Weights};
-use crate::family::{jaccard, Distance};
+use crate::family::{jaccard, Dissimilarity};
 use crate::random::generator;
 use crate::simd::Isa;
 use crate::{Partition, Runtime};
@@ -17,19 +17,19 @@ fn case(dim: usize) -> (Dense, [Vec<u32>; 2]) {
     (rows, [2, 7].map(|clusters| (0..COUNT).map(|_| generator.random_range(0..clusters)).collect()))
 }
 
-fn plain_distance(distance: Distance, a: &[f64], b: &[f64]) -> f64 {
+fn plain_distance(distance: Dissimilarity, a: &[f64], b: &[f64]) -> f64 {
     let sum = |term: fn(f64, f64) -> f64| a.iter().zip(b).map(|(&a, &b)| term(a, b)).sum::<f64>();
     match distance {
-        Distance::Euclidean => sum(|a, b| (a - b).powi(2)).sqrt(),
-        Distance::Squared => sum(|a, b| (a - b).powi(2)),
-        Distance::Power { power, .. } => sum(|a, b| (a - b).powi(2)).sqrt().powf(power),
-        Distance::Manhattan => sum(|a, b| (a - b).abs()),
-        Distance::Jaccard => jaccard(sum(|a, b| a * b), sum(|a, b| a + b)),
+        Dissimilarity::Euclidean => sum(|a, b| (a - b).powi(2)).sqrt(),
+        Dissimilarity::Squared => sum(|a, b| (a - b).powi(2)),
+        Dissimilarity::Power { power, .. } => sum(|a, b| (a - b).powi(2)).sqrt().powf(power),
+        Dissimilarity::Manhattan => sum(|a, b| (a - b).abs()),
+        Dissimilarity::Jaccard => jaccard(sum(|a, b| a * b), sum(|a, b| a + b)),
     }
 }
 
 /// A row's distances from the other rows of a cluster.
-fn plain_distances(rows: &Dense, labels: &[u32], distance: Distance, row: usize, cluster: u32) -> Vec<f64> {
+fn plain_distances(rows: &Dense, labels: &[u32], distance: Dissimilarity, row: usize, cluster: u32) -> Vec<f64> {
     let others = (0..COUNT).filter(|&other| other != row && labels[other] == cluster);
     others.map(|other| plain_distance(distance, rows.row(row), rows.row(other))).collect()
 }
@@ -40,7 +40,9 @@ fn widths_follow_the_definition_on_every_instruction_set() {
     for dim in [1, 3, 20] {
         let (rows, labels) = case(dim);
         let partitions = labels.each_ref().map(|labels| Partition::new(labels));
-        for distance in [Distance::Euclidean, Distance::Squared, Distance::Manhattan, Distance::Jaccard] {
+        for distance in
+            [Dissimilarity::Euclidean, Dissimilarity::Squared, Dissimilarity::Manhattan, Dissimilarity::Jaccard]
+        {
             let on = |isa| silhouette::widths(&rows, &partitions, distance, &all, &Runtime::new(isa, None, &|_| true));
             let widths = on(Isa::Portable).unwrap();
             Isa::available().for_each(|isa| assert_eq!(on(isa).unwrap(), widths));
@@ -67,7 +69,8 @@ fn dispersions_follow_the_definition() {
         let found = gap::log_dispersions(&rows, &partitions, power, &Runtime::default()).unwrap();
         for (found, labels) in found.into_iter().zip(&labels) {
             let share = |row: usize| {
-                let distances = plain_distances(&rows, labels, Distance::Power { power, unit: 1.0 }, row, labels[row]);
+                let distances =
+                    plain_distances(&rows, labels, Dissimilarity::Power { power, unit: 1.0 }, row, labels[row]);
                 distances.iter().sum::<f64>() / (distances.len() + 1) as f64 / 4.0
             };
             assert!((found - (0..COUNT).map(share).sum::<f64>().ln()).abs() < 1e-12);
@@ -85,7 +88,7 @@ fn half_of_the_distances_give_the_widths_that_all_do() {
     let label = |row: usize| if row == 0 { 2 } else { [0, 1, 3, 4][(3.1 * values[row].powi(3)) as usize] };
     let (labels, all): (Vec<u32>, Vec<u32>) = ((0..count).map(label).collect(), (0..count as u32).collect());
     let partition = Partition::new(&labels);
-    for distance in [Distance::Euclidean, Distance::Jaccard] {
+    for distance in [Dissimilarity::Euclidean, Dissimilarity::Jaccard] {
         let on =
             |isa, pool| silhouette::widths(&rows, &[partition], distance, &all, &Runtime::new(isa, pool, &|_| true));
         let halved = on(Isa::Portable, None).unwrap();

@@ -5,7 +5,7 @@
 
 use super::{Euclidean, Family};
 use crate::data::{Dense, Frame, Rows, Sparse, SparseTable, Table, Weights};
-use crate::kernel::across::{Across, Product};
+use crate::kernel::column_major::{ColumnMajorCentres, Product};
 use crate::kernel::scan::Extent;
 use crate::nearest::{screening_nanos, task_rows};
 use crate::simd::Isa;
@@ -15,7 +15,7 @@ use crate::{buffer, Centres, Error, Partition, Result, Runtime};
 pub struct Angle;
 
 impl<R: Rows> Family<R> for Angle {
-    type Targets = R::Means;
+    type CentreIndex = R::Means;
 
     fn drift(isa: Isa, from: &[f64], to: &[f64]) -> f64 {
         <Euclidean as Family<R>>::drift(isa, from, to)
@@ -54,7 +54,7 @@ impl Angle {
     /// Gives starting centres unit length. If their lengths differed, it also returns the labels
     /// under the dot products with the centres as they were, unless those leave a cluster empty.
     pub fn adopt(rows: &impl Rows, centres: &mut Centres, runtime: &Runtime) -> Result<Option<Vec<u32>>> {
-        let across = Across::new(runtime.isa, centres)?;
+        let column_major = ColumnMajorCentres::new(runtime.isa, centres)?;
         let lengths: Vec<f64> = centres.iter().map(|centre| centre.iter().map(|x| x * x).sum()).collect();
         normalise_rows(centres.iter_mut(), runtime)?;
         if lengths.iter().all(|length| (length - lengths[0]).abs() <= 1e-12 * length) {
@@ -66,7 +66,7 @@ impl Angle {
         runtime.map(labels.chunks_mut(height).enumerate(), nanos * rows.count(), |(task, labels)| {
             let mut products = vec![0.0; lengths.len()];
             for (label, row) in labels.iter_mut().zip(task * height..) {
-                across.sum::<Product>(rows.entries(row), &mut products);
+                column_major.sum::<Product>(rows.entries(row), &mut products);
                 let greater = |best: usize, next: usize| if products[next] > products[best] { next } else { best };
                 *label = (1..products.len()).fold(0, greater) as u32;
             }

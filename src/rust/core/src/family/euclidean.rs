@@ -10,7 +10,7 @@ use crate::{Centres, Result, Runtime};
 pub struct Euclidean;
 
 impl<R: Rows> Family<R> for Euclidean {
-    type Targets = R::Means;
+    type CentreIndex = R::Means;
 
     const FOLLOWS_KMEANS: bool = true;
 

@@ -3,8 +3,8 @@
 
 use super::angle::unit_frame;
 use super::Family;
-use crate::data::{Dense, Rows, Sparse, SparseTable, Table, Targets, Weights};
-use crate::kernel::across::{Across, Product};
+use crate::data::{CentreIndex, Dense, Rows, Sparse, SparseTable, Table, Weights};
+use crate::kernel::column_major::{ColumnMajorCentres, Product};
 use crate::kernel::Scores;
 use crate::simd::Isa;
 use crate::sums::Sums;
@@ -27,7 +27,7 @@ pub fn jaccard(shared: f64, both: f64) -> f64 {
 pub struct Jaccard;
 
 impl<R: Rows> Family<R> for Jaccard {
-    type Targets = Shares;
+    type CentreIndex = Shares;
 
     fn drift(_: Isa, _: &[f64], _: &[f64]) -> f64 {
         f64::INFINITY
@@ -53,14 +53,14 @@ impl Jaccard {
 
 /// For each centre, the share of its rows that have each column.
 pub struct Shares {
-    across: Across,
+    column_major: ColumnMajorCentres,
     sizes: Vec<f64>,
 }
 
-impl<R: Rows> Targets<R> for Shares {
+impl<R: Rows> CentreIndex<R> for Shares {
     fn new(isa: Isa, _: &R, centres: &Centres) -> Result<Self> {
         let sizes = centres.iter().map(|centre| centre.iter().sum()).collect();
-        Ok(Self { across: Across::new(isa, centres)?, sizes })
+        Ok(Self { column_major: ColumnMajorCentres::new(isa, centres)?, sizes })
     }
 
     fn count(&self) -> usize {
@@ -75,14 +75,14 @@ impl<R: Rows> Targets<R> for Shares {
         scores.fill(batch.len(), 1.0, |lane, distances| {
             let entries = rows.entries(batch[lane] as usize);
             let size = entries.clone().fold(0.0, |size, (_, x)| size + x);
-            self.across.sum::<Product>(entries, distances);
+            self.column_major.sum::<Product>(entries, distances);
             distances.iter_mut().zip(&self.sizes).for_each(|(x, other)| *x = jaccard(*x, size + other).powi(2));
             0.0
         });
     }
 
     fn exact(&self, rows: &R, row: usize, centre: usize) -> f64 {
-        let add = |(shared, size), (column, x)| (shared + x * self.across.get(column, centre), size + x);
+        let add = |(shared, size), (column, x)| (shared + x * self.column_major.get(column, centre), size + x);
         let (shared, size) = rows.entries(row).fold((0.0, 0.0), add);
         jaccard(shared, size + self.sizes[centre]).powi(2)
     }

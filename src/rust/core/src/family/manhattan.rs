@@ -3,8 +3,8 @@
 use ndarray::ArrayView2;
 
 use super::Family;
-use crate::data::{Dense, Frame, Rows, Table, Targets, Weights};
-use crate::kernel::across::{AbsoluteGap, Across};
+use crate::data::{CentreIndex, Dense, Frame, Rows, Table, Weights};
+use crate::kernel::column_major::{AbsoluteGap, ColumnMajorCentres};
 use crate::kernel::scan::Extent;
 use crate::kernel::Scores;
 use crate::simd::Isa;
@@ -17,14 +17,14 @@ const GROUP: usize = 8;
 pub struct Manhattan;
 
 impl Family<Dense> for Manhattan {
-    type Targets = Medians;
+    type CentreIndex = Medians;
 
     fn drift(_: Isa, from: &[f64], to: &[f64]) -> f64 {
         distance(from, to)
     }
 
     fn centres(rows: &Dense, labels: &[u32], sums: &Sums, runtime: &Runtime) -> Result<Centres> {
-        let clusters = sums.accounts.len();
+        let clusters = sums.stats.len();
         let (sorted, ends) = Partition { labels, clusters }.sort(0..labels.len() as u32)?;
         let mut centres = Centres::zeros(clusters, rows.dim())?;
         let mut tasks = Vec::new();
@@ -65,13 +65,17 @@ impl Manhattan {
 
 pub struct Medians {
     centres: Centres,
-    across: Across,
+    column_major: ColumnMajorCentres,
     unit: f64,
 }
 
-impl Targets<Dense> for Medians {
+impl CentreIndex<Dense> for Medians {
     fn new(isa: Isa, rows: &Dense, centres: &Centres) -> Result<Self> {
-        Ok(Self { centres: centres.try_clone()?, across: Across::new(isa, centres)?, unit: rows.frame().screen_unit() })
+        Ok(Self {
+            centres: centres.try_clone()?,
+            column_major: ColumnMajorCentres::new(isa, centres)?,
+            unit: rows.frame().screen_unit(),
+        })
     }
 
     fn count(&self) -> usize {
@@ -84,7 +88,7 @@ impl Targets<Dense> for Medians {
 
     fn score(&self, rows: &Dense, batch: &[u32], scores: &mut Scores) {
         scores.fill(batch.len(), self.unit, |lane, distances| {
-            self.across.sum::<AbsoluteGap>(rows.entries(batch[lane] as usize), distances);
+            self.column_major.sum::<AbsoluteGap>(rows.entries(batch[lane] as usize), distances);
             distances.iter_mut().for_each(|distance| *distance *= *distance);
             0.0
         });

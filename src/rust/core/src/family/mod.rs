@@ -11,14 +11,14 @@ pub use euclidean::Euclidean;
 pub use jaccard::{jaccard, Jaccard};
 pub use manhattan::Manhattan;
 
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::simd::Isa;
 use crate::sums::Sums;
 use crate::{Centres, Result, Runtime};
 
 pub trait Family<R: Rows>: Sync {
     /// Measures the square of the family's distance, or of one that ranks centres alike.
-    type Targets: Targets<R>;
+    type CentreIndex: CentreIndex<R>;
 
     /// Whether close calls are settled as `kmeans()` would, with means taken in row order.
     const FOLLOWS_KMEANS: bool = false;
@@ -33,7 +33,7 @@ pub trait Family<R: Rows>: Sync {
 
 /// How two rows are compared.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Distance {
+pub enum Dissimilarity {
     Euclidean,
     Squared,
     /// `(unit * Euclidean)^power`, where the unit keeps high powers within range.

@@ -4,22 +4,22 @@
 use std::sync::Mutex;
 
 use crate::algorithm::lloyd;
-use crate::data::{Dense, Frame, Rows, Targets};
-use crate::family::Distance;
+use crate::data::{CentreIndex, Dense, Frame, Rows};
+use crate::family::Dissimilarity;
 use crate::family::{Angle, Euclidean, Family, Jaccard, Manhattan};
 use crate::init::Start;
 use crate::nearest::{screening_nanos, task_rows};
 use crate::solution::accurate_sum;
-use crate::solution::{Course, Refined};
+use crate::solution::{Convergence, Refined};
 use crate::sums::Sums;
 use crate::{buffer, Centres, Result, Runtime};
 
 /// A family whose own distance is reported.
 pub trait Reported<R: Rows>: Family<R> {
     /// The distance between two rows, up to a constant factor.
-    const BETWEEN_ROWS: Distance;
+    const BETWEEN_ROWS: Dissimilarity;
 
-    /// The family's distance in the user's units, from the square that its targets measure.
+    /// The family's distance in the user's units, from the square that its index measure.
     fn distance(frame: &Frame, squared: f64) -> f64 {
         frame.leave_distance(squared.sqrt())
     }
@@ -36,7 +36,7 @@ pub trait Reported<R: Rows>: Family<R> {
 }
 
 impl<R: Rows> Reported<R> for Euclidean {
-    const BETWEEN_ROWS: Distance = Distance::Euclidean;
+    const BETWEEN_ROWS: Dissimilarity = Dissimilarity::Euclidean;
 
     fn loss(squared: f64) -> f64 {
         squared
@@ -44,7 +44,7 @@ impl<R: Rows> Reported<R> for Euclidean {
 }
 
 impl<R: Rows> Reported<R> for Angle {
-    const BETWEEN_ROWS: Distance = Distance::Squared;
+    const BETWEEN_ROWS: Dissimilarity = Dissimilarity::Squared;
 
     fn distance(_: &Frame, squared: f64) -> f64 {
         squared / 2.0
@@ -60,18 +60,18 @@ impl<R: Rows> Reported<R> for Angle {
 }
 
 impl Reported<Dense> for Manhattan {
-    const BETWEEN_ROWS: Distance = Distance::Manhattan;
+    const BETWEEN_ROWS: Dissimilarity = Dissimilarity::Manhattan;
 }
 
 impl<R: Rows> Reported<R> for Jaccard {
-    const BETWEEN_ROWS: Distance = Distance::Jaccard;
+    const BETWEEN_ROWS: Dissimilarity = Dissimilarity::Jaccard;
 }
 
 pub struct Centroids {
     pub labels: Vec<u32>,
     /// Those of the labels.
     pub centres: Centres,
-    pub course: Course,
+    pub convergence: Convergence,
 }
 
 impl Centroids {
@@ -89,9 +89,9 @@ impl Centroids {
         runtime.plan(starts.len());
         let leader: Mutex<Option<((f64, usize), Self)>> = Mutex::new(None);
         let nanos = starts.len().saturating_mul(10 * rows.count() * screening_nanos(rows, clusters));
-        runtime.map(starts.iter().enumerate(), nanos, |(index, start)| {
+        runtime.map(starts.iter().enumerate(), nanos, |(number, start)| {
             let found = Self::from_start::<R, F>(rows, start, clusters, limit, runtime)?;
-            let rank = (found.loss::<R, F>(rows, runtime)?, index);
+            let rank = (found.loss::<R, F>(rows, runtime)?, number);
             let mut leader = leader.lock().expect("no start panicked");
             if leader.as_ref().is_none_or(|(best, _)| rank < *best) {
                 *leader = Some((rank, found));
@@ -112,12 +112,12 @@ impl Centroids {
     ) -> Result<Self> {
         let centres = centres_of::<R, F>(rows, &labels, clusters, runtime)?;
         if limit == 0 {
-            return Ok(Self { labels, centres, course: Course { converged: false, ..Course::AT_ONCE } });
+            return Ok(Self { labels, centres, convergence: Convergence { converged: false, ..Convergence::AT_ONCE } });
         }
         let mut found = Self::from_centres::<R, F>(rows, &centres, limit, runtime)?;
         // The first pass has then confirmed the labels.
-        if found.labels == labels && found.course.iterations <= 2 {
-            found.course = Course { refills: found.course.refills, ..Course::AT_ONCE };
+        if found.labels == labels && found.convergence.iterations <= 2 {
+            found.convergence = Convergence { refills: found.convergence.refills, ..Convergence::AT_ONCE };
         }
         Ok(found)
     }
@@ -133,19 +133,19 @@ impl Centroids {
         let first = if matches!(start, Start::Given(_)) { F::adopt(rows, &mut centres, runtime)? } else { None };
         let Some(labels) = first else { return Self::from_centres::<R, F>(rows, &centres, limit, runtime) };
         let mut found = Self::from_labels::<R, F>(rows, labels, clusters, limit - 1, runtime)?;
-        found.course.iterations += 1;
+        found.convergence.iterations += 1;
         Ok(found)
     }
 
     fn from_centres<R: Rows, F: Family<R>>(rows: &R, start: &Centres, limit: u32, runtime: &Runtime) -> Result<Self> {
-        let Refined { labels, course, .. } = lloyd::run::<R, F>(rows, start, limit, &mut |_| Ok(()), runtime)?;
-        Ok(Self { centres: centres_of::<R, F>(rows, &labels, start.count(), runtime)?, labels, course })
+        let Refined { labels, convergence, .. } = lloyd::run::<R, F>(rows, start, limit, &mut |_| Ok(()), runtime)?;
+        Ok(Self { centres: centres_of::<R, F>(rows, &labels, start.count(), runtime)?, labels, convergence })
     }
 
     fn loss<R: Rows, F: Reported<R>>(&self, rows: &R, runtime: &Runtime) -> Result<f64> {
-        let targets = F::Targets::new(runtime.isa, rows, &self.centres)?;
+        let index = F::CentreIndex::new(runtime.isa, rows, &self.centres)?;
         let losses = for_each_row(rows, runtime, |row| {
-            rows.weight(row) * F::loss(targets.quick(rows, row, self.labels[row] as usize))
+            rows.weight(row) * F::loss(index.quick(rows, row, self.labels[row] as usize))
         })?;
         Ok(accurate_sum(&losses))
     }

@@ -1,6 +1,6 @@
 //! The course of a fit, iteration by iteration.
 
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::solution::Solution;
 use crate::{buffer, nearest, Centres, Result, Runtime};
 

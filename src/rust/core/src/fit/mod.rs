@@ -8,7 +8,7 @@ mod winner;
 
 use std::sync::Mutex;
 
-use crate::solution::{Course, Refined, Solution};
+use crate::solution::{Convergence, Refined, Solution};
 pub use history::Snapshot;
 pub use sweep::Sweep;
 
@@ -65,7 +65,7 @@ impl Method {
         if start.count() == 1 {
             let labels = buffer::zeroed(rows.count())?;
             observer(&labels)?;
-            return Ok(Refined { labels, centres: None, course: Course::AT_ONCE });
+            return Ok(Refined { labels, centres: None, convergence: Convergence::AT_ONCE });
         }
         match self.algorithm {
             Algorithm::Auto { .. } | Algorithm::HartiganWong => {
@@ -109,9 +109,10 @@ impl Plan {
         let leader = leader.into_inner().expect("no start panicked");
         let Entrant { start: winner, mut solution, .. } = leader.expect("a plan has a start");
         if let (Algorithm::Auto { effort }, Some(seed)) = (self.method.algorithm, self.starts[0].fingerprint()) {
-            if solution.course.converged {
+            if solution.convergence.converged {
                 let better = search::improve(rows, &solution, effort, seed, runtime)?;
-                solution = better.map(|better| Solution { course: solution.course, ..better }).unwrap_or(solution);
+                solution =
+                    better.map(|better| Solution { convergence: solution.convergence, ..better }).unwrap_or(solution);
             }
         }
         Ok(Fit { solution, start_totals, winner })

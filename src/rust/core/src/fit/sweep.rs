@@ -3,7 +3,7 @@
 use super::{Algorithm, Fit, Method, Plan};
 use crate::data::Rows;
 use crate::init::{Seeder, Seeding, Start};
-use crate::random::Dice;
+use crate::random::Sampler;
 use crate::{search, Result, Runtime};
 
 #[derive(Debug, Clone)]
@@ -25,12 +25,12 @@ impl Sweep {
     }
 
     /// Draws all starts, as a loop of single fits would.
-    pub fn plans(&self, rows: &impl Rows, dice: &mut dyn Dice, runtime: &Runtime) -> Result<Vec<Plan>> {
+    pub fn plans(&self, rows: &impl Rows, sampler: &mut dyn Sampler, runtime: &Runtime) -> Result<Vec<Plan>> {
         let mut seeder = Seeder::new(rows, self.seeding);
         let plan = |&clusters: &usize| {
             runtime.check()?;
             let starts = if self.draws_for(clusters) {
-                seeder.starts(clusters, self.starts, dice, runtime)?
+                seeder.starts(clusters, self.starts, sampler, runtime)?
             } else {
                 vec![Start::Rows(vec![0])]
             };

@@ -8,7 +8,7 @@ use rand::RngCore;
 
 use crate::data::{distinct, Rows};
 use crate::family::Family;
-use crate::random::{generator, Dice, Generator};
+use crate::random::{generator, Generator, Sampler};
 use crate::{buffer, Centres, Result, Runtime};
 
 /// The recipe for one start. It gives the same centres whenever, and on whichever thread, it runs.
@@ -73,12 +73,12 @@ impl<'a, R: Rows> Seeder<'a, R> {
         &mut self,
         clusters: usize,
         count: usize,
-        dice: &mut dyn Dice,
+        sampler: &mut dyn Sampler,
         runtime: &Runtime,
     ) -> Result<Vec<Start>> {
         distinct::require(self.rows, clusters)?;
         let mut from_streams = |start: &dyn Fn(Generator) -> Start| {
-            let seed = dice.seed()?;
+            let seed = sampler.seed()?;
             buffer::collect((0..count).map(|stream| start(generator(seed, stream as u64))))
         };
         match self.seeding {
@@ -87,7 +87,7 @@ impl<'a, R: Rows> Seeder<'a, R> {
                 from_streams(&|generator| Start::PlusPlus { generator, candidates })
             }
             Seeding::Partition => from_streams(&|generator| Start::Partition { generator }),
-            Seeding::Random => random::starts(self.rows, &mut self.distinct, clusters, count, dice, runtime),
+            Seeding::Random => random::starts(self.rows, &mut self.distinct, clusters, count, sampler, runtime),
         }
     }
 }

@@ -4,7 +4,7 @@ use rand::Rng;
 
 use crate::data::Rows;
 use crate::family::Family;
-use crate::random::{Dice, Generator};
+use crate::random::{Generator, Sampler};
 use crate::sums::Sums;
 use crate::{buffer, Centres, Result, Runtime};
 
@@ -16,7 +16,7 @@ pub(super) fn centres<R: Rows, F: Family<R>>(
 ) -> Result<Centres> {
     let mut labels = buffer::collect((0..rows.count()).map(|_| generator.random_range(0..clusters as u32)))?;
     // One row for each cluster, so that none is empty.
-    for (cluster, row) in Dice::sample(generator, rows.count(), clusters)?.into_iter().enumerate() {
+    for (cluster, row) in Sampler::sample(generator, rows.count(), clusters)?.into_iter().enumerate() {
         labels[row as usize] = cluster as u32;
     }
     F::centres(rows, &labels, &Sums::of(rows, &labels, clusters, runtime)?, runtime)

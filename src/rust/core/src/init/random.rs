@@ -1,8 +1,8 @@
-//! Random rows, asked of the dice just as `kmeans()` asks them of R's generator.
+//! Random rows, asked of the sampler just as `kmeans()` asks them of R's generator.
 
 use super::Start;
 use crate::data::{distinct, Rows};
-use crate::random::Dice;
+use crate::random::Sampler;
 use crate::{buffer, Result, Runtime};
 
 /// A single start is drawn from all rows, and again from the distinct ones if it holds duplicates.
@@ -12,11 +12,11 @@ pub(super) fn starts(
     known: &mut Option<Vec<u32>>,
     clusters: usize,
     count: usize,
-    dice: &mut dyn Dice,
+    sampler: &mut dyn Sampler,
     runtime: &Runtime,
 ) -> Result<Vec<Start>> {
     if count == 1 {
-        let chosen = dice.sample(rows.count(), clusters)?;
+        let chosen = sampler.sample(rows.count(), clusters)?;
         if distinct::count_up_to(rows, chosen.iter().map(|&row| row as usize), clusters)? == clusters {
             return Ok(vec![Start::Rows(chosen)]);
         }
@@ -28,7 +28,7 @@ pub(super) fn starts(
     let mut starts = buffer::with_capacity(count)?;
     for _ in 0..count {
         runtime.check()?;
-        let mut chosen = dice.sample(distinct.len(), clusters)?;
+        let mut chosen = sampler.sample(distinct.len(), clusters)?;
         chosen.iter_mut().for_each(|at| *at = distinct[*at as usize]);
         starts.push(Start::Rows(chosen));
     }

@@ -1,4 +1,4 @@
-//! Finds the rows whose stored margins the odometers have used up.
+//! Finds the rows whose stored margins the cumulative drifts have used up.
 
 use super::Lookup;
 use crate::simd::lanes::{load, load_or_zeros, Lanes};
@@ -12,16 +12,16 @@ pub struct Found {
     pub lanes: u64,
 }
 
-/// A row is due unless `stored - odometers[own] - odometers[other]` is above zero.
+/// A row is due unless `stored - cumulative[own] - cumulative[other]` is above zero.
 #[derive(Clone, Copy)]
 pub struct Margins<'a> {
     pub own: &'a [u32],
     pub other: &'a [u32],
     pub stored: &'a [f32],
-    pub odometers: &'a Lookup,
+    pub cumulative: &'a Lookup,
 }
 
-/// A second margin, which is due unless `stored - odometers[own] - fastest` is above zero.
+/// A second margin, which is due unless `stored - cumulative[own] - fastest` is above zero.
 #[derive(Clone, Copy)]
 pub struct Rest<'a> {
     pub stored: &'a [f32],
@@ -85,8 +85,8 @@ impl Margins<'_> {
         lane: usize,
         bits: &mut [u64; 2],
     ) {
-        let own = self.odometers.at(simd, own);
-        bits[0] |= u64::from(simd.not_above(stored[0], simd.add_f32s(own, self.odometers.at(simd, other)))) << lane;
+        let own = self.cumulative.at(simd, own);
+        bits[0] |= u64::from(simd.not_above(stored[0], simd.add_f32s(own, self.cumulative.at(simd, other)))) << lane;
         if REST {
             bits[1] |= u64::from(simd.not_above(stored[1], simd.add_f32s(own, simd.splat_f32s(fastest)))) << lane;
         }

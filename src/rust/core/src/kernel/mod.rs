@@ -4,11 +4,11 @@
 //! distances and a worst-case bound on their error, [`Ranking`] picks each row's nearest centres
 //! from them, and whatever the bound leaves open goes to the `f64` distances in [`row`].
 
-pub mod across;
+pub mod column_major;
 mod lookup;
 pub mod margins;
+pub mod pair_distances;
 pub mod rank;
-pub mod rivals;
 pub mod row;
 pub mod scan;
 pub mod scores;

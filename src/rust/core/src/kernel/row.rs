@@ -31,7 +31,7 @@ pub fn exact_distance(a: &[f64], b: &[f64]) -> f64 {
 /// The squared distance, within [`quick_error`] of the exact one.
 #[inline(always)]
 pub fn quick_distance(isa: Isa, a: &[f64], b: &[f64]) -> f64 {
-    by_length!(a.len(), N => exact_distance(&a[..N], &b[..N]), _ => isa.run(Distance(a, b)))
+    by_length!(a.len(), N => exact_distance(&a[..N], &b[..N]), _ => isa.run(SquaredDistance(a, b)))
 }
 
 /// Two quick distances that differ by more than this share are in their exact order.
@@ -80,9 +80,9 @@ pub fn follow(isa: Isa, mean: &mut [f64], row: &[f64], step: Step) {
 }
 
 /// `LANES` running sums, in as many vectors as that takes.
-struct Sums<S: Lanes>([S::f64s; LANES / 2]);
+struct LaneSums<S: Lanes>([S::f64s; LANES / 2]);
 
-impl<S: Lanes> Sums<S> {
+impl<S: Lanes> LaneSums<S> {
     const VECTORS: usize = LANES / S::F64_LANES;
 
     #[inline(always)]
@@ -98,18 +98,18 @@ impl<S: Lanes> Sums<S> {
     }
 }
 
-struct Distance<'a>(&'a [f64], &'a [f64]);
+struct SquaredDistance<'a>(&'a [f64], &'a [f64]);
 
-impl Kernel for Distance<'_> {
+impl Kernel for SquaredDistance<'_> {
     type Output = f64;
 
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) -> f64 {
         let (a, b) = (self.0.chunks_exact(LANES), self.1[..self.0.len()].chunks_exact(LANES));
         let tail = exact_distance(a.remainder(), b.remainder());
-        let mut sums = Sums::new(simd);
+        let mut sums = LaneSums::new(simd);
         for (a, b) in a.zip(b) {
-            for v in 0..Sums::<S>::VECTORS {
+            for v in 0..LaneSums::<S>::VECTORS {
                 let gap = simd.sub_f64s(load(&a[v * S::F64_LANES..]), load(&b[v * S::F64_LANES..]));
                 sums.0[v] = simd.add_f64s(sums.0[v], simd.mul_f64s(gap, gap));
             }
@@ -141,9 +141,9 @@ impl Kernel for Accumulate<'_> {
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) -> f64 {
         let factor = simd.splat_f64s(self.factor);
-        let mut magnitudes = Sums::new(simd);
+        let mut magnitudes = LaneSums::new(simd);
         for (sum, row) in self.sum.chunks_exact_mut(LANES).zip(self.row.chunks_exact(LANES)) {
-            for v in 0..Sums::<S>::VECTORS {
+            for v in 0..LaneSums::<S>::VECTORS {
                 let (sum, x) = (&mut sum[v * S::F64_LANES..], load(&row[v * S::F64_LANES..]));
                 store(sum, simd.add_f64s(load(sum), simd.mul_f64s(factor, x)));
                 magnitudes.0[v] = simd.add_f64s(magnitudes.0[v], simd.abs_f64s(x));

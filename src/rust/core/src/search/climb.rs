@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use super::survey::Survey;
+use super::move_costs::MoveCosts;
 use super::trial::{Trial, Trials};
 use super::{converge, is_better, relocate, TO_CONVERGENCE};
 use crate::data::Rows;
@@ -46,15 +46,15 @@ pub fn climb<R: Rows>(
 ) -> Result<Option<Solution>> {
     let full_run = work(rows.count(), start.centres.count());
     let mut runs_left = budget(effort, full_run);
-    let (mut best, mut survey, mut was_hopeless) = (None, None, false);
+    let (mut best, mut costs, mut was_hopeless) = (None, None, false);
     while runs_left > 0.0 {
         let current = best.as_ref().unwrap_or(start);
-        let fresh = Survey::new(rows, current, survey.as_ref(), generator.random(), runtime)?;
-        let survey = &*survey.insert(fresh);
-        let Some(trials) = Trials::new(survey) else { break };
-        let mut proposal = relocate::all_sure(current, survey)?;
+        let fresh = MoveCosts::new(rows, current, costs.as_ref(), generator.random(), runtime)?;
+        let costs = &*costs.insert(fresh);
+        let Some(trials) = Trials::new(costs) else { break };
+        let mut proposal = relocate::all_sure(current, costs)?;
         // That forfeits one unit of effort, which is all of the default.
-        if survey.is_hopeless() && !std::mem::replace(&mut was_hopeless, true) {
+        if costs.is_hopeless() && !std::mem::replace(&mut was_hopeless, true) {
             runs_left -= RUNS_PER_EFFORT;
         }
         let found = loop {
@@ -72,7 +72,7 @@ pub fn climb<R: Rows>(
             }
             let (round, runs) = draw_round(&trials, full_run, generator);
             runs_left -= runs;
-            proposal = combine_wins(rows, current, survey, &round, runtime)?;
+            proposal = combine_wins(rows, current, costs, &round, runtime)?;
         };
         best = Some(found);
     }
@@ -94,12 +94,12 @@ fn draw_round(trials: &Trials, full_run: f64, generator: &mut Generator) -> (Vec
 fn combine_wins<R: Rows>(
     rows: &R,
     current: &Solution,
-    survey: &Survey,
+    costs: &MoveCosts,
     round: &[Trial],
     runtime: &Runtime,
 ) -> Result<Option<Centres>> {
     let nanos = round.iter().map(|trial| trial.rows * (60 + 4 * rows.width())).sum();
-    let outcomes = runtime.map(round.iter(), nanos, |trial| trial.run(rows, current, survey, runtime))?;
+    let outcomes = runtime.map(round.iter(), nanos, |trial| trial.run(rows, current, costs, runtime))?;
     let mut wins: Vec<_> = round.iter().zip(outcomes).filter_map(|(trial, win)| Some((&trial.region, win?))).collect();
     if wins.is_empty() {
         return Ok(None);

@@ -4,13 +4,13 @@
 //! is a Hartigan-Wong optimum that is lower than the one before, so more effort is never worse.
 
 mod climb;
-mod line;
+mod exact_1d;
+mod move_costs;
 mod relocate;
-mod survey;
 mod trial;
 
 use self::climb::climb;
-use self::survey::Split;
+use self::move_costs::Split;
 use crate::algorithm::hartigan_wong;
 use crate::data::Rows;
 use crate::random::{generator, Generator};
@@ -43,7 +43,7 @@ pub fn improve<R: Rows>(
         return Ok(None);
     }
     if rows.dim() == 1 {
-        let labels = line::optimum(rows, clusters, start.total, runtime)?;
+        let labels = exact_1d::optimum(rows, clusters, start.total, runtime)?;
         let optimum = Solution::of_labels(rows, labels, None, clusters, runtime)?;
         return Ok(is_better(&optimum, start).then_some(optimum));
     }
@@ -97,7 +97,7 @@ fn improve_by_samples<R: Rows>(
 /// A solution with one more cluster, and a total that is no higher. The rows must have more
 /// distinct values than `solution` has clusters.
 pub fn grow<R: Rows>(rows: &R, solution: &Solution, limit: u32, runtime: &Runtime) -> Result<Solution> {
-    let members = survey::members(solution)?;
+    let members = move_costs::members(solution)?;
     let splits = runtime.map(members.iter().enumerate(), Split::nanos(rows), |(cluster, members)| {
         let Split { gain, halves } = Split::new(rows, members, solution.within[cluster], cluster as u64, runtime)?;
         Ok(halves.map(|halves| (cluster, gain, halves)))

@@ -1,6 +1,6 @@
 //! Moves a centre from where it is least missed to where it helps most.
 
-use super::survey::{Cluster, Survey};
+use super::move_costs::{Cluster, MoveCosts};
 use crate::solution::Solution;
 use crate::{Centres, Result};
 
@@ -12,13 +12,13 @@ pub struct Relocation {
 
 impl Relocation {
     /// Calls `place` with each cluster whose centre changes, and its new centre.
-    pub fn apply(self, solution: &Solution, survey: &Survey, mut place: impl FnMut(usize, &[f64])) {
-        if let Some(partner) = survey.clusters[self.dropped].merges_with {
-            let (a, b) = (solution.accounts[self.dropped].mass, solution.accounts[partner].mass);
+    pub fn apply(self, solution: &Solution, costs: &MoveCosts, mut place: impl FnMut(usize, &[f64])) {
+        if let Some(partner) = costs.clusters[self.dropped].merges_with {
+            let (a, b) = (solution.stats[self.dropped].mass, solution.stats[partner].mass);
             let pairs = solution.centres[self.dropped].iter().zip(&solution.centres[partner]);
             place(partner, &pairs.map(|(x, y)| y + (x - y) * (a / (a + b))).collect::<Vec<_>>());
         }
-        let halves = survey.clusters[self.split].split.halves.as_ref().expect("the cluster can be split");
+        let halves = costs.clusters[self.split].split.halves.as_ref().expect("the cluster can be split");
         place(self.split, &halves[0]);
         place(self.dropped, &halves[1]);
     }
@@ -26,12 +26,12 @@ impl Relocation {
 
 /// The centres after all relocations that gain more than they cost, if there are any. No two of
 /// them touch the same cluster, so their gains add up.
-pub fn all_sure(solution: &Solution, survey: &Survey) -> Result<Option<Centres>> {
-    let clusters = &survey.clusters;
+pub fn all_sure(solution: &Solution, costs: &MoveCosts) -> Result<Option<Centres>> {
+    let clusters = &costs.clusters;
     let mut centres = None;
     let mut touched = vec![false; clusters.len()];
-    let drops = survey.by_drop_cost();
-    for split in survey.by_split_gain() {
+    let drops = costs.by_drop_cost();
+    for split in costs.by_split_gain() {
         let receivers = |dropped: usize| {
             let Cluster { merges_with, neighbours, .. } = &clusters[dropped];
             let dispersed = neighbours.iter().map(|&(other, _)| other).filter(|_| merges_with.is_none());
@@ -46,7 +46,7 @@ pub fn all_sure(solution: &Solution, survey: &Survey) -> Result<Option<Centres>>
             None => centres.insert(solution.centres.try_clone()?),
         };
         Relocation { dropped, split }
-            .apply(solution, survey, |cluster, centre| centres[cluster].copy_from_slice(centre));
+            .apply(solution, costs, |cluster, centre| centres[cluster].copy_from_slice(centre));
     }
     Ok(centres)
 }

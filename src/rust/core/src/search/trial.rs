@@ -6,8 +6,8 @@
 use rand::seq::IndexedRandom;
 use rand::Rng;
 
+use super::move_costs::MoveCosts;
 use super::relocate::Relocation;
-use super::survey::Survey;
 use super::{converge, BETTER};
 use crate::data::Rows;
 use crate::random::Generator;
@@ -47,20 +47,20 @@ pub struct Win {
 
 /// A source of trials. Its chances were tuned on public benchmark sets, and matter little.
 pub struct Trials<'a> {
-    survey: &'a Survey,
+    costs: &'a MoveCosts,
     drops: Vec<usize>,
     splits: Vec<usize>,
 }
 
 impl<'a> Trials<'a> {
     /// `None` if no cluster can be split, as nothing can then be gained.
-    pub fn new(survey: &'a Survey) -> Option<Self> {
-        let splits = survey.by_split_gain();
-        (!splits.is_empty()).then(|| Self { survey, drops: survey.by_drop_cost(), splits })
+    pub fn new(costs: &'a MoveCosts) -> Option<Self> {
+        let splits = costs.by_split_gain();
+        (!splits.is_empty()).then(|| Self { costs, drops: costs.by_drop_cost(), splits })
     }
 
     pub fn draw(&self, generator: &mut Generator) -> Trial {
-        let clusters = &self.survey.clusters;
+        let clusters = &self.costs.clusters;
         let size = SMALLEST_REGION / (1.0 - generator.random::<f64>()).cbrt();
         let mut favour = |ranked: &[usize]| ranked[(generator.random::<f64>().powi(3) * ranked.len() as f64) as usize];
         let (dropped, split) = (favour(&self.drops), favour(&self.splits));
@@ -89,7 +89,7 @@ impl<'a> Trials<'a> {
         while (region.len() as f64) < size {
             // The borders of the changed clusters themselves count most.
             let importance = if expanded == 0 { 4.0 } else { 1.0 };
-            let neighbours = region[expanded..].iter().flat_map(|&cluster| &self.survey.clusters[cluster].neighbours);
+            let neighbours = region[expanded..].iter().flat_map(|&cluster| &self.costs.clusters[cluster].neighbours);
             for &(other, share) in neighbours.filter(|(other, _)| !region.contains(other)) {
                 match frontier.iter_mut().find(|(known, _)| *known == other) {
                     Some((_, border)) => *border += importance * share,
@@ -110,13 +110,13 @@ impl Trial {
         &self,
         rows: &R,
         current: &Solution,
-        survey: &Survey,
+        costs: &MoveCosts,
         runtime: &Runtime,
     ) -> Result<Option<Win>> {
         let mut chosen = buffer::with_capacity(self.rows)?;
         let mut start = Centres::zeros(self.region.len(), rows.dim())?;
         for (centre, &cluster) in start.iter_mut().zip(&self.region) {
-            chosen.extend_from_slice(&survey.clusters[cluster].members);
+            chosen.extend_from_slice(&costs.clusters[cluster].members);
             centre.copy_from_slice(&current.centres[cluster]);
         }
         let mut place = |cluster: usize, centre: &[f64]| {
@@ -124,7 +124,7 @@ impl Trial {
             start[slot].copy_from_slice(centre);
         };
         match self.change {
-            Change::Relocate(relocation) => relocation.apply(current, survey, place),
+            Change::Relocate(relocation) => relocation.apply(current, costs, place),
             Change::Swap { cluster, row } => place(cluster, &rows.centres_at(&[row])?[0]),
         }
         let after = converge(&rows.select(&chosen, rows.weights().select(&chosen)?)?, &start, ITERATIONS, runtime)?;

@@ -23,12 +23,16 @@ fn equals_its_reference(algorithm: Algorithm, reference: fn(&Case, &Points) -> O
         compared += usize::from(expected.is_some());
         let mut first = None;
         on_every_runtime(|runtime| {
-            let Solution { labels, centres, within, course, .. } =
+            let Solution { labels, centres, within, convergence, .. } =
                 solve(&case.dense(runtime), algorithm, &start, runtime);
             if let Some((expected, iterations)) = &expected {
-                assert!(labels == *expected && course.iterations == *iterations, "{name} on {}", runtime.isa.name());
+                assert!(
+                    labels == *expected && convergence.iterations == *iterations,
+                    "{name} on {}",
+                    runtime.isa.name()
+                );
             }
-            let found = (labels, centres, within, course);
+            let found = (labels, centres, within, convergence);
             assert!(*first.get_or_insert_with(|| found.clone()) == found, "{name} differs on {}", runtime.isa.name());
         });
     }

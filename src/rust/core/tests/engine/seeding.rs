@@ -2,7 +2,7 @@ use rand::Rng;
 use rkmeans_core::data::distinct;
 use rkmeans_core::family::Euclidean;
 use rkmeans_core::init::plus_plus;
-use rkmeans_core::random::{generator, Dice, Generator};
+use rkmeans_core::random::{generator, Generator, Sampler};
 use rkmeans_core::Runtime;
 
 use crate::cases::{self, on_every_runtime, Case, Kind};
@@ -60,7 +60,7 @@ fn distinct_rows_are_the_first_occurrences() {
 
 #[test]
 fn a_full_sample_is_a_permutation() {
-    let mut drawn = Dice::sample(&mut generator(3, 4), 100, 100).unwrap();
+    let mut drawn = Sampler::sample(&mut generator(3, 4), 100, 100).unwrap();
     assert!(!drawn.is_sorted());
     drawn.sort_unstable();
     assert_eq!(drawn, (0..100).collect::<Vec<_>>());

@@ -5,22 +5,22 @@
 //! weighs each row's runner-up. Both skip work only where it cannot change a move.
 
 mod confirm;
-mod everyone;
+mod cost_bounds;
+mod full_scan;
+mod margin_list;
 mod narrow;
 mod optimal;
-mod outlook;
 mod quick;
 mod screened;
 mod state;
-mod watch;
 
-use self::everyone::Everyone;
+use self::full_scan::FullScan;
+use self::margin_list::MarginList;
 use self::screened::Screened;
 use self::state::State;
-use self::watch::Watch;
 use super::Observer;
 use crate::data::Rows;
-use crate::solution::{Course, Refined};
+use crate::solution::{Convergence, Refined};
 use crate::{Centres, Result, Runtime};
 
 /// Rounding can move tied rows back and forth for ever. It can also break such a cycle, and
@@ -32,42 +32,46 @@ const PATIENCE_AT_LIMIT: u32 = 3;
 
 pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, runtime: &Runtime) -> Result<Refined> {
     let (mut state, refills) = State::new(rows, start, runtime)?;
-    let mut guides = Guides::new(&mut state, runtime)?;
-    let finished = iterate(&mut state, &mut guides, limit, observer, runtime)?;
-    Ok(Refined { labels: state.partition.labels, centres: None, course: Course::new(finished, limit, refills) })
+    let mut filters = Filters::new(&mut state, runtime)?;
+    let finished = iterate(&mut state, &mut filters, limit, observer, runtime)?;
+    Ok(Refined {
+        labels: state.partition.labels,
+        centres: None,
+        convergence: Convergence::new(finished, limit, refills),
+    })
 }
 
 /// What tells each stage which rows might move. The choice changes no move.
-enum Guides {
-    Small(Everyone),
-    Medium(Box<Screened>, Everyone),
-    Large(Box<Screened>, Watch),
+enum Filters {
+    Small(FullScan),
+    Medium(Box<Screened>, FullScan),
+    Large(Box<Screened>, MarginList),
 }
 
-impl Guides {
+impl Filters {
     fn new<R: Rows>(state: &mut State<R>, runtime: &Runtime) -> Result<Self> {
         let clusters = state.activity.len();
-        Ok(match Everyone::new(state, runtime)? {
-            Some(everyone) if everyone.can_sieve(clusters) => {
+        Ok(match FullScan::new(state, runtime)? {
+            Some(full_scan) if full_scan.suits_optimal_pass(clusters) => {
                 state.partition.tracks_drift = false;
-                Self::Small(everyone)
+                Self::Small(full_scan)
             }
-            Some(everyone) => Self::Medium(Screened::new(state)?.into(), everyone),
-            None => Self::Large(Screened::new(state)?.into(), Watch::new(state.runners_up.len(), clusters)?),
+            Some(full_scan) => Self::Medium(Screened::new(state)?.into(), full_scan),
+            None => Self::Large(Screened::new(state)?.into(), MarginList::new(state.runners_up.len(), clusters)?),
         })
     }
 
     fn optimal_pass<R: Rows>(&mut self, state: &mut State<R>, runtime: &Runtime) -> Result<bool> {
         match self {
-            Self::Small(sieve) => optimal::run(state, sieve, runtime),
-            Self::Medium(sieve, _) | Self::Large(sieve, _) => optimal::run(state, &mut **sieve, runtime),
+            Self::Small(filter) => optimal::run(state, filter, runtime),
+            Self::Medium(filter, _) | Self::Large(filter, _) => optimal::run(state, &mut **filter, runtime),
         }
     }
 
     fn quick_stage<R: Rows>(&mut self, state: &mut State<R>, runtime: &Runtime) -> Result<bool> {
         match self {
-            Self::Small(lookout) | Self::Medium(_, lookout) => quick::run(state, lookout, runtime),
-            Self::Large(_, lookout) => quick::run(state, lookout, runtime),
+            Self::Small(filter) | Self::Medium(_, filter) => quick::run(state, filter, runtime),
+            Self::Large(_, filter) => quick::run(state, filter, runtime),
         }
     }
 }
@@ -75,7 +79,7 @@ impl Guides {
 /// Returns the iteration that converged, if any did.
 fn iterate<R: Rows>(
     state: &mut State<R>,
-    guides: &mut Guides,
+    filters: &mut Filters,
     limit: u32,
     observer: Observer,
     runtime: &Runtime,
@@ -85,8 +89,8 @@ fn iterate<R: Rows>(
         runtime.check()?;
         let gains = state.gains;
         // With two clusters the quick stage weighs everything.
-        let converged =
-            guides.optimal_pass(state, runtime)? || (guides.quick_stage(state, runtime)? && state.activity.len() == 2);
+        let converged = filters.optimal_pass(state, runtime)?
+            || (filters.quick_stage(state, runtime)? && state.activity.len() == 2);
         observer(&state.partition.labels)?;
         if converged {
             return Ok(Some(iteration));

@@ -1,14 +1,14 @@
 //! The optimal pass: each row in turn finds the cluster that is cheapest to join.
 
 use super::state::{State, NEVER};
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::{Result, Runtime};
 
 /// The clusters that may be cheapest for a row, each with its squared distance.
 pub type Contenders = Vec<(usize, f64)>;
 
 /// Takes the steps of the rows that certainly stay, which only set their runners-up.
-pub trait Sieve<R: Rows> {
+pub trait OptimalFilter<R: Rows> {
     /// Starts a pass. Any row may have moved since the last.
     fn begin_pass(&mut self, state: &mut State<R>);
 
@@ -24,25 +24,25 @@ pub trait Sieve<R: Rows> {
 /// The first row whose step is still to be taken.
 pub struct Halt {
     pub row: usize,
-    /// Otherwise the sieve has merely paused.
+    /// Otherwise the filter has merely paused.
     pub is_in_doubt: bool,
 }
 
 /// Returns whether the fit has converged, which may happen in mid-pass.
-pub fn run<R: Rows>(state: &mut State<R>, sieve: &mut impl Sieve<R>, runtime: &Runtime) -> Result<bool> {
+pub fn run<R: Rows>(state: &mut State<R>, filter: &mut impl OptimalFilter<R>, runtime: &Runtime) -> Result<bool> {
     let count = state.runners_up.len();
     state.activity.iter_mut().for_each(|activity| activity.changed_at = NEVER);
     state.seeks_gain = true;
-    sieve.begin_pass(state);
+    filter.begin_pass(state);
     let (mut from, mut contenders) = (0, Vec::new());
     while from < count {
         // A step beyond the point of convergence only touches a runner-up.
-        let Halt { row, is_in_doubt } = sieve.advance(state, from, runtime)?;
+        let Halt { row, is_in_doubt } = filter.advance(state, from, runtime)?;
         if state.steps_before + row as i64 >= state.converges_at {
             return Ok(true);
         }
         if is_in_doubt {
-            weigh(state, sieve, row, &mut contenders);
+            weigh(state, filter, row, &mut contenders);
         }
         from = row + usize::from(is_in_doubt);
     }
@@ -52,14 +52,14 @@ pub fn run<R: Rows>(state: &mut State<R>, sieve: &mut impl Sieve<R>, runtime: &R
 
 /// Takes a row's step with `f64` distances.
 #[inline(always)]
-fn weigh<R: Rows>(state: &mut State<R>, sieve: &mut impl Sieve<R>, row: usize, contenders: &mut Contenders) {
+fn weigh<R: Rows>(state: &mut State<R>, filter: &mut impl OptimalFilter<R>, row: usize, contenders: &mut Contenders) {
     let (rows, means) = (state.partition.rows, &state.partition.means);
     let (own, runner_up) = (state.partition.labels[row] as usize, state.runners_up[row] as usize);
     if state.partition.is_alone(own, rows.weight(row)) {
         return;
     }
     contenders.clear();
-    sieve.list_contenders(state, row, contenders);
+    filter.list_contenders(state, row, contenders);
     // The runner-up is weighed first, and then the others by index.
     contenders.sort_unstable_by_key(|&(j, _)| (j != runner_up, j));
     let mut verdict = judge(state, row, contenders, means.quick(rows, row, own));
@@ -73,7 +73,7 @@ fn weigh<R: Rows>(state: &mut State<R>, sieve: &mut impl Sieve<R>, row: usize, c
         let step = state.steps_before + row as i64;
         state.transfer(row, cheapest, [saving, cost], row as i64 - n, step + n);
         state.converges_at = step + 1 + n;
-        sieve.note_transfer(state, [own, cheapest]);
+        filter.note_transfer(state, [own, cheapest]);
     } else {
         state.runners_up[row] = cheapest as u32;
     }

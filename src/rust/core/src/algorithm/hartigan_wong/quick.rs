@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::state::State;
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::kernel::margins::Found;
 use crate::kernel::scan::set_bits;
 use crate::simd::Isa;
@@ -16,12 +16,12 @@ const PATIENCE: i64 = 50;
 const STRETCH: usize = 1024;
 
 /// Names the rows that might move. It may name too many, but never misses one.
-pub trait Lookout<R: Rows> {
+pub trait QuickFilter<R: Rows> {
     /// Starts a stage. Any row may have moved since the last.
     fn begin(&mut self, state: &mut State<R>);
 
     /// Gets ready for some of the `wanted` rows, from their start, and returns where they end.
-    /// `false_alarms` counts the rows that were named and stayed, and is the lookout's to reset.
+    /// `false_alarms` counts the rows that were named and stayed, and is the filter's to reset.
     fn open_window(
         &mut self,
         _state: &mut State<R>,
@@ -45,10 +45,10 @@ pub trait Lookout<R: Rows> {
 }
 
 /// Returns whether the stage came to rest, and was not given up as cycling.
-pub fn run<R: Rows>(state: &mut State<R>, lookout: &mut impl Lookout<R>, runtime: &Runtime) -> Result<bool> {
+pub fn run<R: Rows>(state: &mut State<R>, filter: &mut impl QuickFilter<R>, runtime: &Runtime) -> Result<bool> {
     let n = state.runners_up.len() as i64;
     let (mut step, mut last_move, mut last_gain, mut false_alarms) = (0, -1, 0, 0);
-    lookout.begin(state);
+    filter.begin(state);
     while step <= last_move + n {
         if step - last_gain > (PATIENCE + 1) * n {
             return Ok(false);
@@ -56,18 +56,18 @@ pub fn run<R: Rows>(state: &mut State<R>, lookout: &mut impl Lookout<R>, runtime
         let round = step / n * n;
         let wanted = (step - round) as usize..n.min(last_move + n + 1 - round) as usize;
         let (start, gains) = (wanted.start, state.gains);
-        let end = lookout.open_window(state, wanted, &mut false_alarms, runtime)?;
+        let end = filter.open_window(state, wanted, &mut false_alarms, runtime)?;
         state.seeks_gain = true;
         for stretch in (start..end).step_by(STRETCH).map(|first| first..end.min(first + STRETCH)) {
-            let Some(mut from) = lookout.approach(runtime.isa, state, stretch.clone()) else { continue };
+            let Some(mut from) = filter.approach(runtime.isa, state, stretch.clone()) else { continue };
             if stretch.start / STRETCH % 16 == 1 {
                 runtime.check()?;
             }
-            while let Some(found) = lookout.next(runtime.isa, state, from..stretch.end) {
+            while let Some(found) = filter.next(runtime.isa, state, from..stretch.end) {
                 from = found.end;
                 for row in set_bits(found.lanes).map(|lane| found.first + lane) {
                     if let Some(clusters) = visit(state, row, round + row as i64) {
-                        lookout.note_move(state, row, clusters);
+                        filter.note_move(state, row, clusters);
                         (from, last_move) = (row + 1, round + row as i64);
                         break;
                     }

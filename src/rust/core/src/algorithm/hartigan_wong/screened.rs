@@ -1,10 +1,10 @@
-//! Sieves the optimal pass with the screen, a batch of rows at a time.
+//! Filters the optimal pass with the screen, a batch of rows at a time.
 
 use super::confirm::confirm;
-use super::optimal::{is_eligible, Contenders, Halt, Sieve};
-use super::outlook::Outlook;
+use super::cost_bounds::CostBounds;
+use super::optimal::{is_eligible, Contenders, Halt, OptimalFilter};
 use super::state::State;
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::kernel::{Ranking, Scores, BATCH};
 use crate::nearest::{consecutive, screening_nanos, task_rows};
 use crate::{Result, Runtime};
@@ -12,7 +12,7 @@ use crate::{Result, Runtime};
 pub struct Screened {
     scores: Scores,
     ranking: Ranking,
-    outlook: Outlook,
+    cost_bounds: CostBounds,
     between_checks: usize,
 }
 
@@ -22,15 +22,15 @@ impl Screened {
         Ok(Self {
             scores: Scores::new(clusters)?,
             ranking: Ranking::default(),
-            outlook: Outlook::new(clusters),
+            cost_bounds: CostBounds::new(clusters),
             between_checks: task_rows(rows.count(), screening_nanos(rows, clusters)),
         })
     }
 }
 
-impl<R: Rows> Sieve<R> for Screened {
+impl<R: Rows> OptimalFilter<R> for Screened {
     fn begin_pass(&mut self, _: &mut State<R>) {
-        self.outlook.forget();
+        self.cost_bounds.forget();
     }
 
     #[inline(always)]
@@ -43,19 +43,19 @@ impl<R: Rows> Sieve<R> for Screened {
                 runtime.check()?;
             }
             let batch = &consecutive(first)[..end - first];
-            self.outlook.prepare(state, batch);
+            self.cost_bounds.prepare(state, batch);
             state.partition.means.score(rows, batch, &mut self.scores);
-            self.ranking.rank_scaled(runtime.isa, &self.scores, &self.outlook.factors);
+            self.ranking.rank_scaled(runtime.isa, &self.scores, &self.cost_bounds.factors);
         }
         let (labels, runners_up) = (&state.partition.labels[first..end], &mut state.runners_up[first..end]);
-        let widening = self.outlook.widening(&state.partition);
+        let widening = self.cost_bounds.widening(&state.partition);
         let row = first + confirm(runtime.isa, &self.ranking, widening, labels, runners_up, from - first);
         Ok(Halt { row, is_in_doubt: row < end })
     }
 
     #[inline(always)]
     fn list_contenders(&self, state: &State<R>, row: usize, contenders: &mut Contenders) {
-        let Self { scores, ranking, outlook, .. } = self;
+        let Self { scores, ranking, cost_bounds, .. } = self;
         let (partition, rows, lane) = (&state.partition, state.partition.rows, row % BATCH);
         let (own, runner_up) = (partition.labels[row] as usize, state.runners_up[row] as usize);
         let ranked = [ranking.nearest[lane] as usize, ranking.runner_up[lane] as usize];
@@ -65,11 +65,11 @@ impl<R: Rows> Sieve<R> for Screened {
         let pilot = if favourite != own && is_eligible(state, row, favourite) { favourite } else { runner_up };
         let distance = partition.means.quick(rows, row, pilot);
         let cost = distance * state.join_factor(pilot, rows.weight(row));
-        let limit = (cost.sqrt() * partition.means.unit()) as f32 / outlook.shrink;
+        let limit = (cost.sqrt() * partition.means.unit()) as f32 / cost_bounds.shrink;
         contenders.push((pilot, distance));
 
         let mut consider = |j: usize| {
-            let ruled_out = scores.rules_out(lane, j, outlook.factors[j], limit + partition.strayed[j]);
+            let ruled_out = scores.rules_out(lane, j, cost_bounds.factors[j], limit + partition.strayed[j]);
             if !ruled_out && j != own && j != pilot && is_eligible(state, row, j) {
                 contenders.push((j, partition.means.quick(rows, row, j)));
             }
@@ -90,7 +90,7 @@ impl<R: Rows> Sieve<R> for Screened {
     #[inline(always)]
     fn note_transfer(&mut self, state: &State<R>, clusters: [usize; 2]) {
         for cluster in clusters {
-            self.outlook.note_change(cluster, state.partition.masses[cluster]);
+            self.cost_bounds.note_change(cluster, state.partition.masses[cluster]);
         }
     }
 }

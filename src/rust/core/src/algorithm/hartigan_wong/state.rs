@@ -1,7 +1,7 @@
 //! What the two stages share.
 
 use crate::algorithm::running_means::RunningMeans;
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::kernel::row::Form;
 use crate::{buffer, nearest, Centres, Result, Runtime};
 

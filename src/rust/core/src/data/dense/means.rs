@@ -1,8 +1,8 @@
 //! Euclidean distances from dense rows.
 
 use super::Dense;
-use crate::data::{MovingTargets, Targets};
-use crate::kernel::rivals::Rivals;
+use crate::data::{CentreIndex, MovingIndex};
+use crate::kernel::pair_distances::PairDistances;
 use crate::kernel::row::{self, Step};
 use crate::kernel::screen::{ByRow, Screen};
 use crate::kernel::Scores;
@@ -17,9 +17,9 @@ pub struct DenseMeans {
     screen: Screen,
 }
 
-impl Targets<Dense> for DenseMeans {
+impl CentreIndex<Dense> for DenseMeans {
     fn new(isa: Isa, rows: &Dense, centres: &Centres) -> Result<Self> {
-        let screen = Screen::new(isa, &rows.viewpoint, centres)?;
+        let screen = Screen::new(isa, &rows.transform, centres)?;
         Ok(Self { isa, centres: centres.try_clone()?, anchors: None, screen })
     }
 
@@ -36,8 +36,8 @@ impl Targets<Dense> for DenseMeans {
         self.screen.score(self.isa, ByRow { data: &rows.values, rows: batch }, scores);
     }
 
-    fn measure_rivals(&self, rows: &Dense, rivals: &mut Rivals) {
-        rivals.measure(self.isa, &rows.values, self.centres.values(), rows.dim, self.unit());
+    fn measure_pairs(&self, rows: &Dense, pairs: &mut PairDistances) {
+        pairs.measure(self.isa, &rows.values, self.centres.values(), rows.dim, self.unit());
     }
 
     fn dense_screen<'a>(&'a self, rows: &'a Dense) -> Option<(&'a Screen, &'a [f64])> {
@@ -60,7 +60,7 @@ impl Targets<Dense> for DenseMeans {
     }
 }
 
-impl MovingTargets<Dense> for DenseMeans {
+impl MovingIndex<Dense> for DenseMeans {
     #[inline(always)]
     fn follow(&mut self, rows: &Dense, row: usize, centre: usize, step: Step) {
         self.anchors.get_or_insert_with(|| self.centres.clone());

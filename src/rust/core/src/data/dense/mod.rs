@@ -8,7 +8,7 @@ use super::{Frame, Order, Rows, Table, Weights};
 use crate::buffer::{self, Aligned};
 use crate::kernel::row;
 use crate::kernel::scan::Extent;
-use crate::kernel::screen::{Viewpoint, PADDING};
+use crate::kernel::screen::{ScreenTransform, PADDING};
 use crate::simd::{prefetch, Isa};
 use crate::{Centres, Error, Result, Runtime};
 
@@ -22,7 +22,7 @@ pub struct Dense {
     dim: usize,
     weights: Weights,
     frame: Frame,
-    viewpoint: Viewpoint,
+    transform: ScreenTransform,
 }
 
 impl Dense {
@@ -64,8 +64,8 @@ impl Dense {
                 Ok(())
             })?;
         }
-        let viewpoint = Viewpoint::new(&typical_row(rows, dim), frame.screen_unit());
-        Ok(Self { values, count, dim, weights, frame, viewpoint })
+        let transform = ScreenTransform::new(&typical_row(rows, dim), frame.screen_unit());
+        Ok(Self { values, count, dim, weights, frame, transform })
     }
 
     #[inline(always)]
@@ -137,8 +137,8 @@ impl Rows for Dense {
     fn select(&self, chosen: &[u32], weights: Weights) -> Result<Self> {
         let mut values = Aligned::zeroed(chosen.len() * self.dim + PADDING)?;
         values.chunks_mut(self.dim).zip(chosen).for_each(|(copy, &row)| copy.copy_from_slice(self.row(row as usize)));
-        let (frame, viewpoint) = (self.frame.clone(), self.viewpoint.clone());
-        Ok(Self { values, count: chosen.len(), dim: self.dim, weights, frame, viewpoint })
+        let (frame, transform) = (self.frame.clone(), self.transform.clone());
+        Ok(Self { values, count: chosen.len(), dim: self.dim, weights, frame, transform })
     }
 
     fn ordered_scatter(&self, labels: &[u32], centres: &Centres, order: Order) -> Option<Vec<f64>> {

@@ -1,8 +1,8 @@
 //! Euclidean distances from sparse rows, in time that grows with a row's entries alone.
 
 use super::Sparse;
-use crate::data::{MovingTargets, Rows, Targets};
-use crate::kernel::across::{Across, Product};
+use crate::data::{CentreIndex, MovingIndex, Rows};
+use crate::kernel::column_major::{ColumnMajorCentres, Product};
 use crate::kernel::row::Step;
 use crate::kernel::Scores;
 use crate::simd::Isa;
@@ -20,14 +20,14 @@ struct Lazy {
 }
 
 pub struct SparseMeans {
-    vectors: Across,
+    vectors: ColumnMajorCentres,
     lazy: Vec<Lazy>,
     unit: f64,
 }
 
-impl Targets<Sparse> for SparseMeans {
+impl CentreIndex<Sparse> for SparseMeans {
     fn new(isa: Isa, rows: &Sparse, centres: &Centres) -> Result<Self> {
-        let vectors = Across::new(isa, centres)?;
+        let vectors = ColumnMajorCentres::new(isa, centres)?;
         // Summed in column order, as `exact` does, so that a row which covers a centre cancels it.
         let mut norms = vec![0.0; centres.count()];
         for column in 0..centres.dim() {
@@ -71,7 +71,7 @@ impl Targets<Sparse> for SparseMeans {
     }
 }
 
-impl MovingTargets<Sparse> for SparseMeans {
+impl MovingIndex<Sparse> for SparseMeans {
     fn follow(&mut self, rows: &Sparse, row: usize, centre: usize, step: Step) {
         let share = step.weight / (step.mass + step.weight);
         let stride = share.abs() * self.exact(rows, row, centre).sqrt();

@@ -9,7 +9,7 @@ use super::{View, Width};
 use crate::data::Rows;
 use crate::diagnostics::cells::{Cells, Tally};
 use crate::diagnostics::pairwise::{Echo, PANEL};
-use crate::family::Distance;
+use crate::family::Dissimilarity;
 use crate::{buffer, Result, Runtime};
 
 const BAND_ROWS: usize = 8 * PANEL;
@@ -21,7 +21,7 @@ struct Band {
 }
 
 /// The widths, in the order of the cells' rows.
-pub fn widths<R: Rows>(cells: &Cells<R>, distance: Distance, runtime: &Runtime) -> Result<Vec<Width>> {
+pub fn widths<R: Rows>(cells: &Cells<R>, distance: Dissimilarity, runtime: &Runtime) -> Result<Vec<Width>> {
     let (count, sizes) = (cells.rows.count(), &cells.sizes[..]);
     let bands = cut(sizes);
     let mut views = buffer::filled(count, View::BLANK)?;

@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use super::cells::Cells;
 use crate::data::Rows;
 use crate::diagnostics::pairwise::PANEL;
-use crate::family::Distance;
+use crate::family::Dissimilarity;
 use crate::{buffer, Partition, Result, Runtime};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -26,7 +26,7 @@ unsafe impl Zeroable for Width {}
 pub fn widths<R: Rows>(
     rows: &R,
     partitions: &[Partition],
-    distance: Distance,
+    distance: Dissimilarity,
     scored: &[u32],
     runtime: &Runtime,
 ) -> Result<Vec<Width>> {

@@ -3,11 +3,11 @@
 //! Each seed is drawn with a chance in proportion to its weight times its squared distance from
 //! the seeds so far. The greedy form draws several candidates and keeps the one that gains most.
 
-mod field;
 mod gains;
+mod seed_distances;
 
-use self::field::Field;
-use crate::data::{Rows, Targets};
+use self::seed_distances::SeedDistances;
+use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
 use crate::kernel::screen::Panels;
 use crate::random::Generator;
@@ -28,23 +28,24 @@ pub fn choose<R: Rows, F: Family<R>>(
     generator: &mut Generator,
     runtime: &Runtime,
 ) -> Result<Vec<u32>> {
-    let mut field = Field::new(rows, runtime)?;
+    let mut seed_distances = SeedDistances::new(rows, runtime)?;
     let mut seeds = Vec::with_capacity(clusters);
     while seeds.len() < clusters {
         let tries = if seeds.is_empty() { 1 } else { candidates };
-        let drawn: Vec<u32> = (0..tries).map(|_| field.draw(generator, &seeds)).collect();
-        let targets = F::Targets::new(runtime.isa, rows, &rows.centres_at(&drawn)?)?;
+        let drawn: Vec<u32> = (0..tries).map(|_| seed_distances.draw(generator, &seeds)).collect();
+        let index = F::CentreIndex::new(runtime.isa, rows, &rows.centres_at(&drawn)?)?;
         let is_last = seeds.len() + 1 == clusters;
         let mut winner = 0;
         if seeds.is_empty() && !is_last {
-            field.admit(&targets, winner, None)?;
-            let screen = targets.dense_screen(rows).filter(|_| clusters >= WORTH_PACKING);
-            field.panels = screen.map(|(screen, data)| Panels::new(screen.viewpoint(), data, runtime)).transpose()?;
+            seed_distances.admit(&index, winner, None)?;
+            let screen = index.dense_screen(rows).filter(|_| clusters >= WORTH_PACKING);
+            seed_distances.panels =
+                screen.map(|(screen, data)| Panels::new(screen.transform(), data, runtime)).transpose()?;
         } else if tries > 1 || !is_last {
-            let offers = field.offers(&targets)?;
-            winner = field.best(&targets, &offers)?;
+            let offered = seed_distances.candidate_gains(&index)?;
+            winner = seed_distances.best(&index, &offered)?;
             if !is_last {
-                field.admit(&targets, winner, Some(&offers))?;
+                seed_distances.admit(&index, winner, Some(&offered))?;
             }
         }
         seeds.push(drawn[winner]);

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 
 use self::multiply::Slab;
-use self::pack::Batch;
+use self::pack::RowSource;
 pub use self::pack::{ByColumn, ByRow, Panels};
 use super::scores::{Line, Scores, LARGEST_TRUSTED, UNDERFLOW};
 use crate::simd::lanes::{load, Lanes, MAX_LANES};
@@ -25,13 +25,13 @@ const SLAB: usize = 64;
 
 /// The coordinates of the screen: `(x - origin) * unit`.
 #[derive(Debug, Clone)]
-pub struct Viewpoint {
+pub struct ScreenTransform {
     /// `-origin * unit`, padded.
     offset: Arc<[f64]>,
     unit: f64,
 }
 
-impl Viewpoint {
+impl ScreenTransform {
     /// `unit` must be a power of two.
     pub fn new(origin: &[f64], unit: f64) -> Self {
         Self { offset: origin.iter().map(|x| -x * unit).chain([0.0; PADDING]).collect(), unit }
@@ -52,7 +52,7 @@ impl Viewpoint {
 
 /// Centres as the screen needs them.
 pub struct Screen {
-    viewpoint: Viewpoint,
+    transform: ScreenTransform,
     /// Each centre times -2.
     doubled: Vec<f32>,
     norms: Vec<f32>,
@@ -61,30 +61,30 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(isa: Isa, viewpoint: &Viewpoint, centres: &Centres) -> Result<Self> {
+    pub fn new(isa: Isa, transform: &ScreenTransform, centres: &Centres) -> Result<Self> {
         let (doubled, norms) = (buffer::zeroed(centres.values().len())?, vec![0.0; centres.count()]);
-        let mut screen = Self { viewpoint: viewpoint.clone(), doubled, norms, overflowed: false };
+        let mut screen = Self { transform: transform.clone(), doubled, norms, overflowed: false };
         centres.iter().enumerate().for_each(|(index, centre)| screen.place(isa, index, centre));
         Ok(screen)
     }
 
     pub fn unit(&self) -> f64 {
-        self.viewpoint.unit
+        self.transform.unit
     }
 
     pub fn place(&mut self, isa: Isa, index: usize, centre: &[f64]) {
         let doubled = &mut self.doubled[index * centre.len()..][..centre.len()];
-        self.norms[index] = isa.run(Place { viewpoint: &self.viewpoint, centre, doubled }) as f32;
+        self.norms[index] = isa.run(Place { transform: &self.transform, centre, doubled }) as f32;
         let trusted = self.norms[index] < LARGEST_TRUSTED;
         self.overflowed |= !trusted;
     }
 
-    pub fn viewpoint(&self) -> &Viewpoint {
-        &self.viewpoint
+    pub fn transform(&self) -> &ScreenTransform {
+        &self.transform
     }
 
-    pub fn score(&self, isa: Isa, batch: impl Batch, scores: &mut Scores) {
-        let dim = self.viewpoint.dim();
+    pub fn score(&self, isa: Isa, batch: impl RowSource, scores: &mut Scores) {
+        let dim = self.transform.dim();
         // The worst case over all roundings is `rounding * (|x|² + |c|²)`. As |c|² is at most
         // 2 |x|² + 2 |x - c|², a far-away centre does not blur the scores of the others.
         let steps = 2 * dim.min(SLAB) + 4 * dim.div_ceil(SLAB) + 12;
@@ -99,7 +99,7 @@ impl Screen {
 }
 
 struct Place<'a> {
-    viewpoint: &'a Viewpoint,
+    transform: &'a ScreenTransform,
     centre: &'a [f64],
     doubled: &'a mut [f32],
 }
@@ -109,7 +109,7 @@ impl Kernel for Place<'_> {
 
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) -> f64 {
-        let Viewpoint { offset, unit } = self.viewpoint;
+        let ScreenTransform { offset, unit } = self.transform;
         for ((doubled, x), offset) in self.doubled.iter_mut().zip(self.centre).zip(&offset[..]) {
             *doubled = -2.0 * (x * unit + offset) as f32;
         }
@@ -131,17 +131,17 @@ struct Score<'a, B> {
     per_norm: f32,
 }
 
-impl<B: Batch> Kernel for Score<'_, B> {
+impl<B: RowSource> Kernel for Score<'_, B> {
     type Output = ();
 
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
         let Self { screen, batch, scores, per_norm } = self;
-        let dim = screen.viewpoint.dim();
+        let dim = screen.transform.dim();
         let mut norms = Line::zeroed();
         for first in (0..dim).step_by(SLAB) {
             let scratch = &mut scores.panel[..SLAB.min(dim - first)];
-            let panel = batch.pack(simd, &screen.viewpoint, first, scratch, &mut norms);
+            let panel = batch.pack(simd, &screen.transform, first, scratch, &mut norms);
             let slab = Slab { simd, screen, first, panel, norms: &norms };
             if S::REGISTER_COUNT >= 32 {
                 slab.multiply::<4>(batch.rows(), &mut scores.lines);

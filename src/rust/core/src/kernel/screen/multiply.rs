@@ -38,7 +38,7 @@ impl<S: Lanes> Slab<'_, S> {
         lines: &mut [Line],
     ) -> usize {
         let Self { simd, screen, first, panel, norms } = *self;
-        let dim = screen.viewpoint.dim();
+        let dim = screen.transform.dim();
         let mut centres = [&[][..]; CENTRES];
         for (j, values) in centres.iter_mut().enumerate() {
             *values = &screen.doubled[(centre + j) * dim + first..][..panel.len()];

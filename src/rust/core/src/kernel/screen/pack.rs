@@ -2,14 +2,14 @@
 
 use bytemuck::Zeroable;
 
-use super::{Viewpoint, PADDING, SLAB};
+use super::{ScreenTransform, PADDING, SLAB};
 use crate::kernel::scores::{Line, BATCH};
 use crate::simd::lanes::{load, prefetch, store, Lanes, MAX_LANES};
 use crate::simd::Kernel;
 use crate::{buffer, Result, Runtime};
 
 /// Up to [`BATCH`] rows.
-pub trait Batch {
+pub trait RowSource {
     fn rows(&self) -> usize;
 
     /// The columns from `first` on, as many as `scratch` has lines. Once all columns have been
@@ -17,7 +17,7 @@ pub trait Batch {
     fn pack<'a, S: Lanes>(
         &'a self,
         simd: S,
-        viewpoint: &Viewpoint,
+        transform: &ScreenTransform,
         first: usize,
         scratch: &'a mut [Line],
         norms: &mut Line,
@@ -30,7 +30,7 @@ pub struct ByRow<'a> {
     pub rows: &'a [u32],
 }
 
-impl Batch for ByRow<'_> {
+impl RowSource for ByRow<'_> {
     fn rows(&self) -> usize {
         self.rows.len()
     }
@@ -39,18 +39,18 @@ impl Batch for ByRow<'_> {
     fn pack<'a, S: Lanes>(
         &'a self,
         simd: S,
-        viewpoint: &Viewpoint,
+        transform: &ScreenTransform,
         first: usize,
         scratch: &'a mut [Line],
         norms: &mut Line,
     ) -> &'a [Line] {
-        let dim = viewpoint.dim();
+        let dim = transform.dim();
         let last = self.rows.iter().fold(0, |last, &row| row.max(last)) as usize;
         assert!((last + 1) * dim + PADDING <= self.data.len(), "rows lie within the padded data");
         let mut starts = [0; BATCH];
         starts.iter_mut().zip(self.rows).for_each(|(start, &row)| *start = row as usize * dim);
         for lane in (0..self.rows.len()).step_by(S::F32_LANES) {
-            let tiles = Tiles { simd, data: self.data, starts: &starts[lane..], viewpoint };
+            let tiles = Tiles { simd, data: self.data, starts: &starts[lane..], transform };
             for (at, panel) in scratch.chunks_mut(S::F32_LANES).enumerate() {
                 let column = first + at * S::F32_LANES;
                 match panel.len() {
@@ -71,7 +71,7 @@ struct Tiles<'a, S> {
     simd: S,
     data: &'a [f64],
     starts: &'a [usize],
-    viewpoint: &'a Viewpoint,
+    transform: &'a ScreenTransform,
 }
 
 impl<S: Lanes> Tiles<'_, S> {
@@ -80,8 +80,8 @@ impl<S: Lanes> Tiles<'_, S> {
     #[inline(always)]
     fn transpose<const COLUMNS: usize>(&self, column: usize, panel: &mut [Line], lane: usize) {
         let simd = self.simd;
-        let unit = simd.splat_f64s(self.viewpoint.unit);
-        let offset: [S::f64s; 2] = load(&self.viewpoint.offset[column..]);
+        let unit = simd.splat_f64s(self.transform.unit);
+        let offset: [S::f64s; 2] = load(&self.transform.offset[column..]);
         let starts = &self.starts[..S::F32_LANES];
         let mut rows = [[simd.splat_f64s(0.0); 2]; MAX_LANES];
         for i in 0..S::F32_LANES {
@@ -94,7 +94,7 @@ impl<S: Lanes> Tiles<'_, S> {
             let low = simd.multiply_add_f64(low, unit, offset[0]);
             let high = if COLUMNS > S::F64_LANES { simd.multiply_add_f64(high, unit, offset[1]) } else { low };
             rows[i] = [low, high];
-            if COLUMNS >= S::F32_LANES && self.viewpoint.dim() > column + SLAB {
+            if COLUMNS >= S::F32_LANES && self.transform.dim() > column + SLAB {
                 (0..S::F32_LANES).step_by(8).for_each(|at| prefetch(source.wrapping_add(SLAB + at)));
             }
         }
@@ -120,7 +120,7 @@ impl<'d, F: Fn(usize, &mut [f64; BATCH]) -> Option<&'d [f64; BATCH]>> ByColumn<F
     }
 }
 
-impl<'d, F: Fn(usize, &mut [f64; BATCH]) -> Option<&'d [f64; BATCH]>> Batch for ByColumn<F> {
+impl<'d, F: Fn(usize, &mut [f64; BATCH]) -> Option<&'d [f64; BATCH]>> RowSource for ByColumn<F> {
     fn rows(&self) -> usize {
         self.rows
     }
@@ -129,14 +129,14 @@ impl<'d, F: Fn(usize, &mut [f64; BATCH]) -> Option<&'d [f64; BATCH]>> Batch for 
     fn pack<'a, S: Lanes>(
         &'a self,
         simd: S,
-        viewpoint: &Viewpoint,
+        transform: &ScreenTransform,
         first: usize,
         scratch: &'a mut [Line],
         norms: &mut Line,
     ) -> &'a [Line] {
-        let (unit, mut buffer) = (simd.splat_f64s(viewpoint.unit), [0.0; BATCH]);
+        let (unit, mut buffer) = (simd.splat_f64s(transform.unit), [0.0; BATCH]);
         for (line, column) in scratch.iter_mut().zip(first..) {
-            let offset = simd.splat_f64s(viewpoint.offset[column]);
+            let offset = simd.splat_f64s(transform.offset[column]);
             let values = match (self.read)(column, &mut buffer) {
                 Some(values) => values,
                 None => &buffer,
@@ -163,8 +163,8 @@ pub struct Panels {
 
 impl Panels {
     /// `data` is as for [`ByRow`].
-    pub fn new(viewpoint: &Viewpoint, data: &[f64], runtime: &Runtime) -> Result<Self> {
-        let dim = viewpoint.dim();
+    pub fn new(transform: &ScreenTransform, data: &[f64], runtime: &Runtime) -> Result<Self> {
+        let dim = transform.dim();
         let count = (data.len() - PADDING) / dim;
         let mut lines: Vec<Line> = buffer::zeroed(count.div_ceil(BATCH) * (dim + 1))?;
         let batches_per_task = (512 / dim).max(1);
@@ -173,7 +173,7 @@ impl Panels {
             for (lines, batch) in lines.chunks_mut(dim + 1).zip(task * batches_per_task..) {
                 let rows: [u32; BATCH] = std::array::from_fn(|lane| (batch * BATCH + lane) as u32);
                 let batch = ByRow { data, rows: &rows[..BATCH.min(count - batch * BATCH)] };
-                runtime.isa.run(Fill { batch, viewpoint, lines });
+                runtime.isa.run(Fill { batch, transform, lines });
             }
             Ok(())
         })?;
@@ -181,7 +181,7 @@ impl Panels {
     }
 
     /// The batch that starts at row `first`, which is a multiple of [`BATCH`].
-    pub fn batch(&self, first: usize) -> impl Batch + '_ {
+    pub fn batch(&self, first: usize) -> impl RowSource + '_ {
         Packed { lines: self.lines(first), rows: BATCH.min(self.count - first) }
     }
 
@@ -194,7 +194,7 @@ impl Panels {
 
 struct Fill<'a> {
     batch: ByRow<'a>,
-    viewpoint: &'a Viewpoint,
+    transform: &'a ScreenTransform,
     lines: &'a mut [Line],
 }
 
@@ -205,7 +205,7 @@ impl Kernel for Fill<'_> {
     fn run<S: Lanes>(self, simd: S) {
         let (norms, columns) = self.lines.split_last_mut().expect("a batch has norms");
         for (slab, columns) in columns.chunks_mut(SLAB).enumerate() {
-            self.batch.pack(simd, self.viewpoint, slab * SLAB, columns, norms);
+            self.batch.pack(simd, self.transform, slab * SLAB, columns, norms);
         }
     }
 }
@@ -215,7 +215,7 @@ struct Packed<'a> {
     rows: usize,
 }
 
-impl Batch for Packed<'_> {
+impl RowSource for Packed<'_> {
     fn rows(&self) -> usize {
         self.rows
     }
@@ -224,7 +224,7 @@ impl Batch for Packed<'_> {
     fn pack<'a, S: Lanes>(
         &'a self,
         _: S,
-        _: &Viewpoint,
+        _: &ScreenTransform,
         first: usize,
         scratch: &'a mut [Line],
         norms: &mut Line,

@@ -1,46 +1,39 @@
 //! Every row's nearest centre, kept up to date as the centres move.
 
-use super::pass::{Block, Pass, Workspace};
-use crate::algorithm::odometers::{Odometers, DUE};
+mod batch_margins;
+mod pass;
+
+use self::pass::{Block, Pass, Workspace};
+use super::Changes;
+use crate::algorithm::drift::{CumulativeDrift, DUE};
 use crate::buffer::Aligned;
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
 use crate::nearest::{screening_nanos, task_rows};
-use crate::sums::Move;
 use crate::{buffer, Centres, Result, Runtime};
 
-/// What an assignment step did. The first step, which labels every row, lists no moves.
-#[derive(Debug, Default)]
-pub struct Changes {
-    pub moves: Vec<Move>,
-    /// Rows that were left as they were, because the centres are too uncertain to decide them.
-    pub doubtful: Vec<u32>,
-    /// How many rows were due.
-    pub(super) screened: usize,
-}
-
-/// Most close calls are between two centres, so a row's lead over its runner-up is kept apart from
-/// its lead over the rest. Only those two centres can erode the former.
-pub struct Assignment {
+/// Most close calls are between two centres, so a row's margin over its runner-up is kept apart from
+/// its margin over the rest. Only those two centres can erode the former.
+pub struct NearestCentre {
     labels: Vec<u32>,
     runners_up: Aligned<u32>,
-    /// Each row's lead over its runner-up, plus both odometers.
-    pair_leads: Aligned<f32>,
-    /// Each row's lead over all other centres, plus its own and the fastest odometer.
-    rest_leads: Aligned<f32>,
-    odometers: Odometers,
+    /// Each row's margin over its runner-up, plus both cumulative drifts.
+    pair_margins: Aligned<f32>,
+    /// Each row's margin over all other centres, plus its own and the fastest cumulative drift.
+    rest_margins: Aligned<f32>,
+    cumulative: CumulativeDrift,
     centres: Option<Centres>,
     screened: usize,
 }
 
-impl Assignment {
+impl NearestCentre {
     pub fn new(rows: usize, clusters: usize) -> Result<Self> {
         Ok(Self {
             labels: buffer::zeroed(rows)?,
             runners_up: Aligned::zeroed(rows)?,
-            pair_leads: Aligned::zeroed(rows)?,
-            rest_leads: Aligned::zeroed(rows)?,
-            odometers: Odometers::new(clusters),
+            pair_margins: Aligned::zeroed(rows)?,
+            rest_margins: Aligned::zeroed(rows)?,
+            cumulative: CumulativeDrift::new(clusters),
             centres: None,
             screened: rows,
         })
@@ -54,34 +47,30 @@ impl Assignment {
         uncertainty: f64,
         runtime: &Runtime,
     ) -> Result<Changes> {
-        let targets = F::Targets::new(runtime.isa, rows, &centres)?;
-        let allowance = uncertainty * targets.unit();
+        let index = F::CentreIndex::new(runtime.isa, rows, &centres)?;
+        let allowance = uncertainty * index.unit();
         let mut afresh = true;
         if let Some(previous) = &self.centres {
-            let drift = |(from, to)| F::drift(runtime.isa, from, to) * targets.unit();
+            let drift = |(from, to)| F::drift(runtime.isa, from, to) * index.unit();
             let drifts: Vec<f64> = previous.iter().zip(centres.iter()).map(drift).collect();
             let longest = drifts.iter().copied().fold(0.0, f64::max);
-            let blunt = self.odometers.dwarf(longest) && self.screened > rows.count() / 4;
+            let blunt = self.cumulative.dwarf(longest) && self.screened > rows.count() / 4;
             afresh = blunt || longest > 1e15;
             if afresh {
-                self.odometers = Odometers::new(centres.count());
+                self.cumulative = CumulativeDrift::new(centres.count());
             }
-            self.odometers.advance(drifts.into_iter().map(|drift| if afresh { 0.0 } else { drift }), allowance);
+            self.cumulative.advance(drifts.into_iter().map(|drift| if afresh { 0.0 } else { drift }), allowance);
         }
 
-        let (clear_lead, lists_moves) = ((2.01 * allowance) as f32, self.centres.is_some());
-        let (isa, odometers) = (runtime.isa, &self.odometers);
-        let pass = Pass { isa, rows, targets: &targets, odometers, clear_lead, lists_moves, afresh };
+        let (clear_margin, lists_moves) = ((2.01 * allowance) as f32, self.centres.is_some());
+        let (isa, cumulative) = (runtime.isa, &self.cumulative);
+        let pass = Pass { isa, rows, index: &index, cumulative, clear_margin, lists_moves, afresh };
         let nanos = screening_nanos(rows, centres.count());
         let height = task_rows(rows.count(), nanos);
         let centres_of_rows = self.labels.chunks_mut(height).zip(self.runners_up.chunks_mut(height));
-        let leads = self.pair_leads.chunks_mut(height).zip(self.rest_leads.chunks_mut(height));
-        let blocks = centres_of_rows.zip(leads).enumerate().map(|(task, ((labels, runners_up), (pair, rest)))| Block {
-            first: task * height,
-            labels,
-            runners_up,
-            pair_leads: pair,
-            rest_leads: rest,
+        let margins = self.pair_margins.chunks_mut(height).zip(self.rest_margins.chunks_mut(height));
+        let blocks = centres_of_rows.zip(margins).enumerate().map(|(task, ((labels, runners_up), (pair, rest)))| {
+            Block { first: task * height, labels, runners_up, pair_margins: pair, rest_margins: rest }
         });
         let parts = runtime.map_with(
             blocks,
@@ -105,7 +94,7 @@ impl Assignment {
     /// Overrules a row's label until the next step.
     pub fn relabel(&mut self, row: u32, label: u32) {
         self.labels[row as usize] = label;
-        self.rest_leads[row as usize] = DUE;
+        self.rest_margins[row as usize] = DUE;
     }
 
     pub fn labels(&self) -> &[u32] {
@@ -113,7 +102,7 @@ impl Assignment {
     }
 
     /// Every change made through this must be followed by [`Self::relabel`].
-    pub(super) fn labels_mut(&mut self) -> &mut [u32] {
+    pub(crate) fn labels_mut(&mut self) -> &mut [u32] {
         &mut self.labels
     }
 

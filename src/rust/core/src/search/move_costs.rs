@@ -2,7 +2,7 @@
 //! splitting it in two.
 
 use super::converge;
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::family::Euclidean;
 use crate::init::plus_plus;
 use crate::nearest::map_rows;
@@ -10,7 +10,7 @@ use crate::random::generator;
 use crate::solution::Solution;
 use crate::{buffer, Centres, Result, Runtime};
 
-pub struct Survey {
+pub struct MoveCosts {
     pub clusters: Vec<Cluster>,
 }
 
@@ -32,7 +32,7 @@ pub struct Split {
     pub halves: Option<Centres>,
 }
 
-impl Survey {
+impl MoveCosts {
     /// Splits are taken over from `earlier` for the clusters that have not changed.
     pub fn new<R: Rows>(
         rows: &R,
@@ -112,7 +112,7 @@ impl Split {
 
 /// The rows of each cluster.
 pub fn members(solution: &Solution) -> Result<Vec<Vec<u32>>> {
-    let room = solution.accounts.iter().map(|account| buffer::with_capacity(account.size as usize));
+    let room = solution.stats.iter().map(|stats| buffer::with_capacity(stats.size as usize));
     let mut members = room.collect::<Result<Vec<Vec<u32>>>>()?;
     solution.labels.iter().zip(0..).for_each(|(&label, row)| members[label as usize].push(row));
     Ok(members)

@@ -42,14 +42,14 @@ impl Term for SquaredGap {
 }
 
 /// Centres stored column by column.
-pub struct Across {
+pub struct ColumnMajorCentres {
     isa: Isa,
     values: Vec<f64>,
     count: usize,
     stride: usize,
 }
 
-impl Across {
+impl ColumnMajorCentres {
     pub fn new(isa: Isa, centres: &Centres) -> Result<Self> {
         let (count, stride) = (centres.count(), centres.count().next_multiple_of(GROUP));
         let mut values = buffer::zeroed(stride * centres.dim())?;
@@ -84,12 +84,12 @@ impl Across {
     /// Writes each centre's sum of terms over `entries`, which are columns with their values.
     #[inline(always)]
     pub fn sum<T: Term>(&self, entries: impl Iterator<Item = (usize, f64)> + Clone, out: &mut [f64]) {
-        self.isa.run(Sum { across: self, entries, out: &mut out[..self.count], term: PhantomData::<T> });
+        self.isa.run(Sum { column_major: self, entries, out: &mut out[..self.count], term: PhantomData::<T> });
     }
 }
 
 struct Sum<'a, I, T> {
-    across: &'a Across,
+    column_major: &'a ColumnMajorCentres,
     entries: I,
     out: &'a mut [f64],
     term: PhantomData<T>,
@@ -119,7 +119,8 @@ impl<I: Iterator<Item = (usize, f64)> + Clone, T: Term> Sum<'_, I, T> {
     fn block<S: Lanes, const VECTORS: usize>(&mut self, simd: S, first: usize) -> usize {
         let mut sums = [simd.splat_f64s(0.0); VECTORS];
         for (column, x) in self.entries.clone() {
-            let centres: [S::f64s; VECTORS] = load(&self.across.values[column * self.across.stride + first..]);
+            let centres: [S::f64s; VECTORS] =
+                load(&self.column_major.values[column * self.column_major.stride + first..]);
             for v in 0..VECTORS {
                 sums[v] = simd.add_f64s(sums[v], T::of(simd, simd.splat_f64s(x), centres[v]));
             }

@@ -1,6 +1,6 @@
 //! Centres, laid out for measuring their distances from rows.
 
-use crate::kernel::rivals::Rivals;
+use crate::kernel::pair_distances::PairDistances;
 use crate::kernel::row::Step;
 use crate::kernel::screen::Screen;
 use crate::kernel::Scores;
@@ -8,7 +8,7 @@ use crate::simd::Isa;
 use crate::{Centres, Result};
 
 /// All distances here are squared.
-pub trait Targets<R>: Sync + Sized {
+pub trait CentreIndex<R>: Sync + Sized {
     fn new(isa: Isa, rows: &R, centres: &Centres) -> Result<Self>;
 
     fn count(&self) -> usize;
@@ -28,8 +28,8 @@ pub trait Targets<R>: Sync + Sized {
     }
 
     /// Each row's unsquared distances from two centres of its own, in screen units.
-    fn measure_rivals(&self, rows: &R, rivals: &mut Rivals) {
-        rivals.fill(self.unit(), |row, centre| self.quick(rows, row, centre));
+    fn measure_pairs(&self, rows: &R, pairs: &mut PairDistances) {
+        pairs.fill(self.unit(), |row, centre| self.quick(rows, row, centre));
     }
 
     /// The dense screen with its row-major data, where the scores come from one.
@@ -46,7 +46,7 @@ pub trait Targets<R>: Sync + Sized {
 /// Means that follow single rows from cluster to cluster.
 ///
 /// Distances always see the centres as they are. Scores may see them as they were when anchored.
-pub trait MovingTargets<R>: Targets<R> + Send {
+pub trait MovingIndex<R>: CentreIndex<R> + Send {
     fn follow(&mut self, rows: &R, row: usize, centre: usize, step: Step);
 
     /// A bound on a centre's unsquared distance from its anchor.

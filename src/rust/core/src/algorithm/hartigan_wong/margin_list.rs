@@ -1,18 +1,18 @@
 //! Finds the quick stage's candidates by their margins, like a neighbour list in molecular dynamics.
 //!
 //! A row's margin is how far its two centres must move, together, before it could change sides.
-//! Margins are kept against odometers. Before each window of rows, threads measure afresh those
+//! Margins are kept against cumulative drifts. Before each window of rows, threads measure afresh those
 //! that are about to be used up, so that the serial sweep meets few.
 
 use std::ops::Range;
 
-use super::quick::Lookout;
+use super::quick::QuickFilter;
 use super::state::State;
-use crate::algorithm::odometers::{slack, Odometers, DUE};
+use crate::algorithm::drift::{margin_between, CumulativeDrift, DUE};
 use crate::buffer::Aligned;
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::kernel::margins::{Found, Margins};
-use crate::kernel::rivals::Rivals;
+use crate::kernel::pair_distances::PairDistances;
 use crate::kernel::Lookup;
 use crate::nearest::batches;
 use crate::simd::Isa;
@@ -29,12 +29,12 @@ const CACHED_VALUES: usize = 3 << 20;
 
 const SHORTEST_WINDOW: usize = 1024;
 
-pub struct Watch {
-    /// Each row's margin plus its two odometers.
+pub struct MarginList {
+    /// Each row's margin plus its two cumulative drifts.
     margins: Aligned<f32>,
-    odometers: Odometers,
-    /// The odometers, with how far each centre has strayed since.
-    readings: Lookup,
+    cumulative: CumulativeDrift,
+    /// The cumulative drifts, with how far each centre has strayed since.
+    current_drift: Lookup,
     /// One over the least mass that margins allow for.
     inverse_floors: Vec<f64>,
     window: usize,
@@ -46,12 +46,12 @@ pub struct Watch {
     upcoming: Vec<u32>,
 }
 
-impl Watch {
+impl MarginList {
     pub fn new(rows: usize, clusters: usize) -> Result<Self> {
         Ok(Self {
             margins: Aligned::zeroed(rows)?,
-            odometers: Odometers::new(clusters),
-            readings: Lookup::new(clusters),
+            cumulative: CumulativeDrift::new(clusters),
+            current_drift: Lookup::new(clusters),
             inverse_floors: vec![0.0; clusters],
             window: 4 * SHORTEST_WINDOW,
             stale_share: 1.0,
@@ -69,7 +69,7 @@ impl Watch {
     }
 
     /// Longer windows let the centres stray further, so the sweep meets more false alarms. Shorter
-    /// ones add more jitter to the odometers. Neither changes any move.
+    /// ones add more jitter to the cumulative drifts. Neither changes any move.
     fn adapt(&mut self, false_alarms: usize) {
         let measured = (self.stale_share * self.swept as f64) as usize;
         if false_alarms > measured / 3 + 64 {
@@ -82,38 +82,44 @@ impl Watch {
     /// Books the centres' travel and anchors them. Each is expected to go as far again.
     fn end_leg<R: Rows>(&mut self, state: &mut State<R>) {
         let partition = &mut state.partition;
-        if partition.furthest > 0.0 && self.odometers.dwarf(f64::from(partition.furthest)) && self.stale_share > 0.25 {
+        if partition.furthest > 0.0 && self.cumulative.dwarf(f64::from(partition.furthest)) && self.stale_share > 0.25 {
             return self.begin(state);
         }
-        self.odometers.advance(partition.strayed.iter().map(|&strayed| f64::from(strayed)), 0.0);
-        for ((reading, high), strayed) in self.readings.iter_mut().zip(&*self.odometers.high).zip(&*partition.strayed) {
+        self.cumulative.advance(partition.strayed.iter().map(|&strayed| f64::from(strayed)), 0.0);
+        for ((reading, high), strayed) in
+            self.current_drift.iter_mut().zip(&*self.cumulative.high).zip(&*partition.strayed)
+        {
             *reading = high + strayed;
         }
         partition.anchor();
     }
 
-    /// Measures the margins that `readings` have used up, and returns how many there were.
+    /// Measures the margins that `current_drift` have used up, and returns how many there were.
     fn measure<R: Rows>(&mut self, state: &State<R>, window: Range<usize>, runtime: &Runtime) -> Result<usize> {
         let (partition, rows) = (&state.partition, state.partition.rows);
         let nanos = (window.len() as f64 * (0.2 + self.stale_share * (4 + rows.width() / 3) as f64)) as usize;
         let height = window.len().div_ceil((nanos / 15_000).clamp(1, 4 * runtime.free_threads())).min(TASK_ROWS);
         let tasks = self.margins[window.clone()].chunks_mut(height).enumerate();
-        let scratch = || Ok((Vec::new(), Rivals::default()));
-        let counts = runtime.map_with(tasks, nanos, scratch, |(stale, rivals), (task, margins)| {
+        let scratch = || Ok((Vec::new(), PairDistances::default()));
+        let counts = runtime.map_with(tasks, nanos, scratch, |(stale, pairs), (task, margins)| {
             let first = window.start + task * height;
             let (own, other) =
                 (&partition.labels[first..][..margins.len()], &state.runners_up[first..][..margins.len()]);
-            Margins { own, other, stored: margins, odometers: &self.readings }.list_due(runtime.isa, first, stale);
+            Margins { own, other, stored: margins, cumulative: &self.current_drift }.list_due(
+                runtime.isa,
+                first,
+                stale,
+            );
             for batch in batches(rows, stale) {
-                rivals.choose(batch, first, own, other);
-                partition.means.measure_rivals(rows, rivals);
+                pairs.choose(batch, first, own, other);
+                partition.means.measure_pairs(rows, pairs);
                 for (lane, &row) in batch.iter().enumerate() {
-                    let (own, other) = (rivals.centres[0][lane] as usize, rivals.centres[1][lane] as usize);
+                    let (own, other) = (pairs.centres[0][lane] as usize, pairs.centres[1][lane] as usize);
                     // At most the root of the other's join factor over the own leave factor.
                     let loss = rows.weight(row as usize) * (self.inverse_floors[own] + self.inverse_floors[other]);
                     let ratio = (1.0 - loss * (0.5 + 0.5 * loss)) as f32;
-                    let margin = slack(rivals.distances[0][lane], rivals.distances[1][lane] * ratio);
-                    margins[row as usize - first] = margin + self.odometers.low[own] + self.odometers.low[other];
+                    let margin = margin_between(pairs.distances[0][lane], pairs.distances[1][lane] * ratio);
+                    margins[row as usize - first] = margin + self.cumulative.low[own] + self.cumulative.low[other];
                 }
             }
             Ok(stale.len())
@@ -122,12 +128,12 @@ impl Watch {
     }
 }
 
-impl<R: Rows> Lookout<R> for Watch {
+impl<R: Rows> QuickFilter<R> for MarginList {
     fn begin(&mut self, state: &mut State<R>) {
         state.partition.anchor();
         self.margins.fill(DUE);
-        self.odometers = Odometers::new(self.inverse_floors.len());
-        self.readings.fill(0.0);
+        self.cumulative = CumulativeDrift::new(self.inverse_floors.len());
+        self.current_drift.fill(0.0);
         self.inverse_floors.iter_mut().zip(&state.partition.masses).for_each(|(at, mass)| *at = 1.0 / (FLOOR * mass));
         (self.stale_share, self.swept) = (1.0, 0);
     }
@@ -150,7 +156,7 @@ impl<R: Rows> Lookout<R> for Watch {
         let window = wanted.start..wanted.end.min(wanted.start + self.window);
         if !is_quiet {
             self.stale_share = self.measure(state, window.clone(), runtime)? as f64 / window.len() as f64;
-            self.readings.copy_from_slice(&self.odometers.high);
+            self.current_drift.copy_from_slice(&self.cumulative.high);
             self.swept = window.len();
         }
         Ok(window.end)
@@ -161,7 +167,7 @@ impl<R: Rows> Lookout<R> for Watch {
             return Some(rows.start);
         }
         let (own, other) = (&state.partition.labels[rows.clone()], &state.runners_up[rows.clone()]);
-        let margins = Margins { own, other, stored: &self.margins[rows.clone()], odometers: &self.readings };
+        let margins = Margins { own, other, stored: &self.margins[rows.clone()], cumulative: &self.current_drift };
         margins.list_due(isa, rows.start, &mut self.upcoming);
         self.upcoming.iter().for_each(|&row| state.partition.rows.prefetch(row as usize));
         self.upcoming.first().map(|&row| row as usize)
@@ -170,14 +176,15 @@ impl<R: Rows> Lookout<R> for Watch {
     #[inline(always)]
     fn next(&self, isa: Isa, state: &State<R>, rows: Range<usize>) -> Option<Found> {
         let (own, other) = (&state.partition.labels[..rows.end], &state.runners_up[..rows.end]);
-        Margins { own, other, stored: &self.margins[..rows.end], odometers: &self.readings }.next_due(isa, rows.start)
+        Margins { own, other, stored: &self.margins[..rows.end], cumulative: &self.current_drift }
+            .next_due(isa, rows.start)
     }
 
     #[inline(always)]
     fn note_move(&mut self, state: &State<R>, row: usize, [from, to]: [usize; 2]) {
         self.margins[row] = DUE;
         for cluster in [from, to] {
-            self.readings[cluster] = self.odometers.high[cluster] + state.partition.strayed[cluster];
+            self.current_drift[cluster] = self.cumulative.high[cluster] + state.partition.strayed[cluster];
         }
         if state.partition.masses[from] * self.inverse_floors[from] < 1.0 {
             self.lower_floor(state, from);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ffi::c_void;
 
 use rkmeans_core::random;
-use rkmeans_core::random::Dice;
+use rkmeans_core::random::Sampler;
 use rkmeans_core::{Error, Result};
 
 use crate::r_api::{GetRNGstate, PutRNGstate, R_ToplevelExec, R_unif_index};
@@ -16,12 +16,12 @@ const REDRAWS_ABOVE: usize = 10_000_000;
 /// Reads `.Random.seed` at the first draw, and writes it back when dropped. The raw pointer keeps it
 /// on R's thread.
 #[derive(Default)]
-pub struct RDice {
+pub struct RSampler {
     is_open: bool,
     on_r_thread: std::marker::PhantomData<*const ()>,
 }
 
-impl Dice for RDice {
+impl Sampler for RSampler {
     fn sample(&mut self, population: usize, size: usize) -> Result<Vec<u32>> {
         unsafe extern "C" fn open(_: *mut c_void) {
             GetRNGstate();
@@ -44,7 +44,7 @@ impl Dice for RDice {
     }
 }
 
-impl Drop for RDice {
+impl Drop for RSampler {
     fn drop(&mut self) {
         if self.is_open {
             // SAFETY: this is R's thread.

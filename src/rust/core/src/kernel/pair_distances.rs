@@ -6,7 +6,7 @@ use crate::simd::lanes::{store, Lanes, MAX_LANES};
 use crate::simd::{Isa, Kernel};
 
 #[repr(C, align(64))]
-pub struct Rivals {
+pub struct PairDistances {
     pub rows: [u32; BATCH],
     pub centres: [[u32; BATCH]; 2],
     /// Unsquared, in screen units.
@@ -14,13 +14,13 @@ pub struct Rivals {
     pub count: usize,
 }
 
-impl Default for Rivals {
+impl Default for PairDistances {
     fn default() -> Self {
         Self { rows: [0; BATCH], centres: [[0; BATCH]; 2], distances: [[0.0; BATCH]; 2], count: 0 }
     }
 }
 
-impl Rivals {
+impl PairDistances {
     /// Sets up a batch. `own` and `other` hold the centres of the rows from `first` on.
     #[inline(always)]
     pub fn choose(&mut self, batch: &[u32], first: usize, own: &[u32], other: &[u32]) {
@@ -45,12 +45,12 @@ impl Rivals {
         let rows = self.rows.iter().fold(0, |last, &row| row.max(last)) as usize + 1;
         let count = self.centres.as_flattened().iter().fold(0, |last, &centre| centre.max(last)) as usize + 1;
         assert!(rows * dim <= data.len() && count * dim <= centres.len(), "all lanes are in range");
-        isa.run(Measure { rivals: self, data, centres, dim, unit });
+        isa.run(Measure { pairs: self, data, centres, dim, unit });
     }
 }
 
 struct Measure<'a> {
-    rivals: &'a mut Rivals,
+    pairs: &'a mut PairDistances,
     data: &'a [f64],
     centres: &'a [f64],
     dim: usize,
@@ -63,7 +63,7 @@ impl Kernel for Measure<'_> {
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
         let half = S::F32_LANES / 2;
-        for first in (0..self.rivals.count).step_by(S::F32_LANES) {
+        for first in (0..self.pairs.count).step_by(S::F32_LANES) {
             // Each row's partial sums for one centre fill half a vector. Zipping parts the halves,
             // and zipping again and adding leaves each row's total in its own lane.
             let mut sums = [[simd.splat_f32s(0.0); MAX_LANES / 2]; 2];
@@ -72,7 +72,7 @@ impl Kernel for Measure<'_> {
                 [own[i], other[i]] =
                     simd.zip(self.partial_sums(simd, first + i), self.partial_sums(simd, first + i + half));
             }
-            for (mut sums, distances) in sums.into_iter().zip(&mut self.rivals.distances) {
+            for (mut sums, distances) in sums.into_iter().zip(&mut self.pairs.distances) {
                 for round in 1..=half.ilog2() {
                     for i in 0..half >> round {
                         let [low, high] = simd.zip(sums[i], sums[i + (half >> round)]);
@@ -88,14 +88,14 @@ impl Kernel for Measure<'_> {
 impl Measure<'_> {
     #[inline(always)]
     fn partial_sums<S: Lanes>(&self, simd: S, lane: usize) -> S::f32s {
-        let Self { rivals, data, centres, dim, unit } = self;
+        let Self { pairs, data, centres, dim, unit } = self;
         let whole = (dim - 1) / S::F64_LANES * S::F64_LANES;
 
         let (unit, mut sums) = (simd.splat_f64s(*unit), [simd.splat_f64s(0.0); 2]);
         // SAFETY: `measure` checked every lane's row and centres. The last loads are masked.
         unsafe {
-            let row = data.as_ptr().add(rivals.rows[lane] as usize * dim);
-            let start = |side: usize| centres.as_ptr().add(rivals.centres[side][lane] as usize * dim);
+            let row = data.as_ptr().add(pairs.rows[lane] as usize * dim);
+            let start = |side: usize| centres.as_ptr().add(pairs.centres[side][lane] as usize * dim);
             let centres = [start(0), start(1)];
             for at in (0..whole).step_by(S::F64_LANES) {
                 let x = row.add(at).cast::<S::f64s>().read_unaligned();

@@ -6,7 +6,7 @@
 //! O(n log n) time and O(n) memory, whatever k is.
 
 mod costs;
-mod priced;
+mod penalised;
 
 use self::costs::Costs;
 use crate::data::Rows;
@@ -46,7 +46,7 @@ fn best_bounds(costs: &Costs, clusters: usize, known_total: f64, runtime: &Runti
     while few.count() < clusters && clusters < many.count() {
         let break_even = (few.total - many.total) / (many.count() - few.count()) as f64;
         let price = guess.unwrap_or(break_even);
-        let runs = Runs::new(priced::cheapest_bounds(costs, price, runtime)?, costs);
+        let runs = Runs::new(penalised::cheapest_bounds(costs, price, runtime)?, costs);
         let is_between = few.count() < runs.count() && runs.count() < many.count();
         if !is_between && guess.is_none() {
             return Ok(splice(&few, &many, clusters));

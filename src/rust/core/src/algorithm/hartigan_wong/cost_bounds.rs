@@ -12,7 +12,7 @@ use crate::kernel::Lookup;
 
 const ROUND_UP: f32 = 1.0 + 1.0 / (1 << 19) as f32;
 
-pub struct Outlook {
+pub struct CostBounds {
     pub factors: Vec<f32>,
     joining: Lookup,
     leaving: Lookup,
@@ -25,7 +25,7 @@ pub struct Outlook {
     heaviest: f64,
 }
 
-impl Outlook {
+impl CostBounds {
     pub fn new(clusters: usize) -> Self {
         let [joining, leaving, live] = [(); 3].map(|()| Lookup::new(clusters));
         let factors = vec![0.0; clusters];

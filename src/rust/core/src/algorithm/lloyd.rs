@@ -1,21 +1,16 @@
 //! Lloyd's algorithm: assign every row to its nearest centre, take new centres, and repeat.
 //!
-//! The two steps can be driven from outside. An [`Assignment`] turns centres into moves, and
+//! The two steps can be driven from outside. A [`NearestCentre`] turns centres into moves, and
 //! [`Sums`] turn moves into centres.
 
-mod assignment;
-mod leads;
-mod pass;
-
-pub use assignment::{Assignment, Changes};
-
+use super::assignment::{Changes, NearestCentre};
 use super::refill::refill;
 use super::Observer;
-use crate::data::{Rows, Targets};
+use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
 use crate::kernel::BATCH;
 use crate::nearest::Finder;
-use crate::solution::{Course, Refined};
+use crate::solution::{Convergence, Refined};
 use crate::sums::{Move, Sums};
 use crate::{buffer, Centres, Result, Runtime};
 
@@ -27,7 +22,7 @@ pub fn run<R: Rows, F: Family<R>>(
     runtime: &Runtime,
 ) -> Result<Refined> {
     let clusters = start.count();
-    let mut assignment = Assignment::new(rows.count(), clusters)?;
+    let mut assignment = NearestCentre::new(rows.count(), clusters)?;
     let mut centres = start.try_clone()?;
     let mut sums = Sums::empty(clusters, rows.dim())?;
     let (mut finished, mut refills) = (None, 0);
@@ -54,14 +49,18 @@ pub fn run<R: Rows, F: Family<R>>(
         }
         centres = F::centres(rows, assignment.labels(), &sums, runtime)?;
     }
-    Ok(Refined { labels: assignment.into_labels(), centres: None, course: Course::new(finished, limit, refills) })
+    Ok(Refined {
+        labels: assignment.into_labels(),
+        centres: None,
+        convergence: Convergence::new(finished, limit, refills),
+    })
 }
 
 /// Decides the calls that the rounding of running sums leaves open, with the very means that
 /// `kmeans()` would have had. Returns the sums behind those means.
 fn settle_doubts<R: Rows, F: Family<R>>(
     rows: &R,
-    assignment: &mut Assignment,
+    assignment: &mut NearestCentre,
     changes: &mut Changes,
     clusters: usize,
     runtime: &Runtime,
@@ -69,13 +68,13 @@ fn settle_doubts<R: Rows, F: Family<R>>(
     let mut before = buffer::collect(assignment.labels().iter().copied())?;
     changes.moves.iter().for_each(|step| before[step.row as usize] = step.from);
     let sums = Sums::in_row_order(rows, &before, clusters, runtime)?;
-    let targets = F::Targets::new(runtime.isa, rows, &sums.means()?)?;
+    let index = F::CentreIndex::new(runtime.isa, rows, &sums.means()?)?;
     let mut finder = Finder::new(runtime.isa, clusters)?;
     for batch in changes.doubtful.chunks(BATCH) {
         runtime.check()?;
-        finder.screen(rows, &targets, batch);
+        finder.screen(rows, &index, batch);
         for (lane, &row) in batch.iter().enumerate() {
-            let (from, to) = (before[row as usize], finder.nearest(rows, &targets, row as usize, lane));
+            let (from, to) = (before[row as usize], finder.nearest(rows, &index, row as usize, lane));
             assignment.relabel(row, to);
             changes.moves.extend((from != to).then_some(Move { row, from, to }));
         }

@@ -4,12 +4,12 @@
 use std::ops::Range;
 
 use super::narrow::{Column, Doubt, Narrow};
-use super::optimal::{is_eligible, Contenders, Halt, Sieve};
-use super::quick::Lookout;
+use super::optimal::{is_eligible, Contenders, Halt, OptimalFilter};
+use super::quick::QuickFilter;
 use super::state::State;
-use crate::data::{MovingTargets, Rows, Targets};
+use crate::data::{CentreIndex, MovingIndex, Rows};
 use crate::kernel::margins::Found;
-use crate::kernel::screen::{Panels, Viewpoint};
+use crate::kernel::screen::{Panels, ScreenTransform};
 use crate::kernel::BATCH;
 use crate::simd::Isa;
 use crate::{Result, Runtime};
@@ -23,9 +23,9 @@ const MOST_VALUES: usize = 1 << 18;
 /// many coordinates of centres.
 const MOST_COORDINATES: usize = 128;
 
-pub struct Everyone {
+pub struct FullScan {
     panels: Panels,
-    viewpoint: Viewpoint,
+    transform: ScreenTransform,
     centres: Vec<Column>,
     inverse_masses: Column,
     join_factors: Column,
@@ -36,7 +36,7 @@ pub struct Everyone {
     favourite: Option<usize>,
 }
 
-impl Everyone {
+impl FullScan {
     /// `None` where margins are the quicker way.
     pub fn new<R: Rows>(state: &State<R>, runtime: &Runtime) -> Result<Option<Self>> {
         let (rows, clusters) = (state.partition.rows, state.activity.len());
@@ -46,8 +46,8 @@ impl Everyone {
         let Some((screen, data)) = state.partition.means.dense_screen(rows).filter(|_| suits) else { return Ok(None) };
         let padded = (0..rows.count().next_multiple_of(BATCH)).map(|row| rows.weight(row.min(rows.count() - 1)) as f32);
         Ok(Some(Self {
-            panels: Panels::new(screen.viewpoint(), data, runtime)?,
-            viewpoint: screen.viewpoint().clone(),
+            panels: Panels::new(screen.transform(), data, runtime)?,
+            transform: screen.transform().clone(),
             centres: vec![[0.0; 64]; rows.dim()],
             inverse_masses: [0.0; 64],
             join_factors: [0.0; 64],
@@ -60,7 +60,7 @@ impl Everyone {
     }
 
     /// Whether it also suits the optimal pass.
-    pub fn can_sieve(&self, clusters: usize) -> bool {
+    pub fn suits_optimal_pass(&self, clusters: usize) -> bool {
         self.weights.is_none() && clusters * self.centres.len() <= MOST_COORDINATES
     }
 
@@ -68,7 +68,7 @@ impl Everyone {
     fn place<R: Rows>(&mut self, state: &State<R>, cluster: usize) {
         let centre = state.partition.means.dense_centre(cluster).expect("the rows are dense");
         for (index, (column, &x)) in self.centres.iter_mut().zip(centre).enumerate() {
-            column[cluster] = self.viewpoint.convert(index, x);
+            column[cluster] = self.transform.convert(index, x);
         }
         self.inverse_masses[cluster] = 1.0 / state.partition.masses[cluster] as f32;
     }
@@ -87,7 +87,7 @@ impl Everyone {
     }
 }
 
-impl<R: Rows> Sieve<R> for Everyone {
+impl<R: Rows> OptimalFilter<R> for FullScan {
     fn begin_pass(&mut self, state: &mut State<R>) {
         (0..state.activity.len()).for_each(|cluster| self.place_for_pass(state, cluster));
     }
@@ -120,7 +120,7 @@ impl<R: Rows> Sieve<R> for Everyone {
     }
 }
 
-impl<R: Rows> Lookout<R> for Everyone {
+impl<R: Rows> QuickFilter<R> for FullScan {
     fn begin(&mut self, state: &mut State<R>) {
         (0..state.activity.len()).for_each(|cluster| self.place(state, cluster));
     }
