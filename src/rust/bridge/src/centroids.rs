@@ -76,7 +76,7 @@ fn write_placement(placement: &Placement, with_similarities: bool) -> Outcome<Li
 #[extendr]
 fn survey_rows(table: List, centre: Robj, session: List) -> Robj {
     session::run(&session, |runtime| {
-        with_family!(&table, runtime, |rows, F| write_report::<_, F>(&rows, &centre, runtime))
+        with_family!(&table, runtime, |rows, F| write_survey::<_, F>(&rows, &centre, runtime))
     })
 }
 

@@ -1,7 +1,7 @@
 //! The routines behind `rkmeans_shards()`. Centres come and go in the frame that all shards share.
 
 use extendr_api::prelude::*;
-use rkmeans_core::data::{distinct, Dense, Frame, Sparse, Weights};
+use rkmeans_core::data::{distinct, Dense, Frame, Rows, Sparse, Weights};
 use rkmeans_core::kernel::scan::Extent;
 use rkmeans_core::random::generator;
 use rkmeans_core::report;

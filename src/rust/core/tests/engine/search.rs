@@ -1,6 +1,6 @@
 use rand::Rng;
 use rkmeans_core::data::Rows;
-use rkmeans_core::fit::{Algorithm, Method};
+use rkmeans_core::fit::Algorithm;
 use rkmeans_core::solution::Solution;
 use rkmeans_core::{search, Runtime};
 
