@@ -18,6 +18,9 @@ pub const PANEL: usize = 32;
 /// Vectors that are in flight at once.
 const VECTORS: usize = 4;
 
+/// A distance below this share of a row's size would show the rounding of that size.
+const LEAST_SHARE: f64 = 1.0 / (1 << 12) as f64;
+
 /// One value for each row of a panel.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
@@ -57,6 +60,8 @@ pub struct Panel {
     columns: Vec<Strip>,
     sizes: Strip,
     held: Vec<usize>,
+    /// The columns that any held row stores, ascending.
+    stored: Vec<usize>,
     /// 1 in the lanes that hold a row, and 0 in the others.
     in_use: Strip,
 }
@@ -64,7 +69,7 @@ pub struct Panel {
 impl Panel {
     pub fn new(isa: Isa, dim: usize, distance: Dissimilarity) -> Result<Self> {
         let (columns, zeros) = (buffer::zeroed(dim)?, Strip::zeroed());
-        Ok(Self { isa, distance, columns, sizes: zeros, held: Vec::new(), in_use: zeros })
+        Ok(Self { isa, distance, columns, sizes: zeros, held: Vec::new(), stored: Vec::new(), in_use: zeros })
     }
 
     /// Replaces the rows held, in time that grows with their entries alone. `rows` must be the same
@@ -79,6 +84,13 @@ impl Panel {
             rows.entries(row).for_each(|(column, x)| self.columns[column].0[lane] = x);
             self.sizes.0[lane] = rows.entries(row).map(|(_, x)| self.distance.size_of(x)).sum();
         }
+        self.stored.clear();
+        match self.held.iter().find(|&&row| self.is_spanned_by(&rows.entries(row))) {
+            Some(_) => self.stored.extend(0..self.columns.len()),
+            None => self.stored.extend(self.held.iter().flat_map(|&row| rows.entries(row)).map(|(column, _)| column)),
+        }
+        self.stored.sort_unstable();
+        self.stored.dedup();
     }
 
     /// Adds each held row's distances from a run of `rows` to every strip that `slots` lists, and to
@@ -155,13 +167,30 @@ impl Panel {
         entries: impl Entries<N>,
     ) -> [[S::f64s; VECTORS]; N] {
         let mut sums = self.terms::<S, T, N>(simd, first, entries.clone());
-        if !self.is_spanned_by(&entries) {
-            let [covered] = self.terms::<S, T, 1>(simd, first, entries.map(|(column, _)| (column, [0.0])));
-            let sizes: [S::f64s; VECTORS] = load(&self.sizes.0[first..]);
-            for sums in &mut sums {
+        if self.is_spanned_by(&entries) {
+            return sums;
+        }
+        let columns = entries.map(|(column, _)| column);
+        let [covered] = self.terms::<S, T, 1>(simd, first, columns.clone().map(|column| (column, [0.0])));
+        let sizes: [S::f64s; VECTORS] = load(&self.sizes.0[first..]);
+        for sums in &mut sums {
+            let (within, mut spare, mut least) = (*sums, sizes, simd.splat_f64s(0.0));
+            for v in 0..VECTORS {
+                sums[v] = simd.add_f64s(within[v], simd.sub_f64s(sizes[v], covered[v]));
+                spare[v] = simd.sub_f64s(sums[v], simd.mul_f64s(sizes[v], simd.splat_f64s(LEAST_SHARE)));
+                least = simd.min_f64s(least, spare[v]);
+            }
+            // Where that difference has cancelled, the other columns are added one by one.
+            if simd.reduce_min_f64s(least) < 0.0 {
+                let mut own = columns.clone().peekable();
+                let others = self.stored.iter().filter(move |&&column| {
+                    while own.next_if(|&earlier| earlier < column).is_some() {}
+                    own.peek() != Some(&column)
+                });
+                let [rest] = self.terms::<S, T, 1>(simd, first, others.map(|&column| (column, [0.0])));
                 for v in 0..VECTORS {
-                    // Never negative, as both were added in column order.
-                    sums[v] = simd.add_f64s(sums[v], simd.sub_f64s(sizes[v], covered[v]));
+                    let has_cancelled = simd.less_than_f64s(spare[v], simd.splat_f64s(0.0));
+                    sums[v] = simd.select_f64s(has_cancelled, simd.add_f64s(within[v], rest[v]), sums[v]);
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! Rows that store only their non-zero columns.
 
 mod means;
+mod square_sum;
 mod table;
 
 use std::ops::Range;
