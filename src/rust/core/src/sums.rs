@@ -194,3 +194,43 @@ impl<R: Rows> Part<'_, R> {
         stats.gross_magnitude += weight * magnitude;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::{Dense, Table, Weights};
+
+    /// The sums of one column after the `leavers` have gone from cluster 0 to 1, and how far the mean of the
+    /// rest then lies from that taken afresh.
+    fn after_moves(values: &[f64], weights: Weights, leavers: Range<usize>) -> (Sums, f64) {
+        let runtime = Runtime::default();
+        let rows = Dense::load(&Table::of_matrix(values, values.len()), weights, &runtime).unwrap();
+        let mut labels = vec![0; values.len()];
+        let mut sums = Sums::of(&rows, &labels, 2, &runtime).unwrap();
+        let moves: Vec<_> = leavers.clone().map(|row| Move { row: row as u32, from: 0, to: 1 }).collect();
+        sums.apply(&rows, &moves, &runtime).unwrap();
+        labels[leavers].fill(1);
+        let afresh = Sums::in_row_order(&rows, &labels, 2, &runtime).unwrap();
+        let error = (sums.means().unwrap()[0][0] - afresh.means().unwrap()[0][0]).abs();
+        (sums, error)
+    }
+
+    #[test]
+    fn the_uncertainty_covers_rows_that_were_lost_beside_a_large_one() {
+        let mut values = vec![0.999 * f64::EPSILON / 2.0; 1000];
+        values[0] = 1.0;
+        let (sums, error) = after_moves(&values, Weights::EQUAL, 0..1);
+        let of_the_rest = Sums { stats: sums.stats[..1].to_vec(), ..sums }.uncertainty();
+        assert!(error <= of_the_rest && error > of_the_rest / 10.0);
+    }
+
+    #[test]
+    fn sums_are_worn_before_a_heavy_row_takes_their_digits_with_it() {
+        for exponent in 0..30 {
+            let weights = Weights::new(vec![1.1 * 10_f64.powi(exponent), 0.3, 0.7]);
+            let (sums, error) = after_moves(&[0.9, 0.1, 0.4], weights, 0..1);
+            assert!(sums.is_worn() || error < 1e-9, "a weight of 1e{exponent}");
+            assert!(!sums.is_worn() || exponent > 4);
+        }
+    }
+}

@@ -70,3 +70,38 @@ pub fn margin_between(near: f32, far: f32) -> f32 {
     // The constants guard against overflow and underflow of the squares in `f32`.
     (if far > 1e18 { 1e18 } else { far }) * SHRINK - (near + 1e-18)
 }
+
+/// What is left of a stored margin after this much travel, to be stored again. It is rounded down
+/// each time, or the roundings of many iterations would add up.
+#[inline(always)]
+pub fn margin_left(stored: f32, travel: f32) -> f32 {
+    (stored - travel) * (1.0 - ROUNDING as f32)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+    use crate::kernel::margins::Margins;
+    use crate::random::generator;
+    use crate::simd::Isa;
+
+    #[test]
+    fn a_margin_is_due_once_it_is_used_up_however_far_the_centres_have_come() {
+        let mut random = generator(1, 0);
+        for isa in Isa::available().flat_map(|isa| [isa; 2000]) {
+            let mut cumulative = CumulativeDrift::new(2);
+            cumulative.advance([(); 2].map(|()| random.random_range(-9.0..16.0_f64).exp()).into_iter(), 0.0);
+            let near = random.random_range(0.5..2.0_f32);
+            let far = near + random.random_range(-12.0..0.0_f32).exp();
+            let stored = [margin_between(near, far) + cumulative.low[0] + cumulative.low[1]];
+            // The distances may be three roundings off, each in the worse direction.
+            let margin = f64::from(far - near) - 1.5 * f64::from(f32::EPSILON * (near + far));
+            let share = random.random::<f64>();
+            cumulative.advance([share, 1.0 - share].map(|share| share * margin).into_iter(), 0.0);
+            let margins = Margins { own: &[0], other: &[1], stored: &stored, cumulative: &cumulative.high };
+            assert!(margins.next_due(isa, 0).is_some(), "{near} and {far}");
+        }
+    }
+}

@@ -53,6 +53,10 @@ fn visit<R: Rows>(partition: &mut RunningMeans<R>, finder: &mut Finder, batch: &
             let contenders = (0..partition.masses.len() as u32).filter(may_win);
             nearest = TwoNearest::among(rows, &partition.means, row, contenders).nearest;
         }
+        if cfg!(feature = "recheck") {
+            let all = 0..partition.masses.len() as u32;
+            assert_eq!(nearest, TwoNearest::among(rows, &partition.means, row, all).nearest, "row {row}");
+        }
         let own = partition.labels[row];
         if nearest != own && !partition.is_alone(own as usize, rows.weight(row)) {
             partition.transfer(row, nearest as usize);

@@ -44,7 +44,8 @@ impl PairDistances {
     pub fn measure(&mut self, isa: Isa, data: &[f64], centres: &[f64], dim: usize, unit: f64) {
         let rows = self.rows.iter().fold(0, |last, &row| row.max(last)) as usize + 1;
         let count = self.centres.as_flattened().iter().fold(0, |last, &centre| centre.max(last)) as usize + 1;
-        assert!(rows * dim <= data.len() && count * dim <= centres.len(), "all lanes are in range");
+        assert!(dim > 0 && rows <= data.len() / dim && count <= centres.len() / dim, "all lanes are in range");
+        assert!(self.count <= BATCH, "a batch fits its lanes");
         isa.run(Measure { pairs: self, data, centres, dim, unit });
     }
 }
@@ -92,7 +93,7 @@ impl Measure<'_> {
         let whole = (dim - 1) / S::F64_LANES * S::F64_LANES;
 
         let (unit, mut sums) = (simd.splat_f64s(*unit), [simd.splat_f64s(0.0); 2]);
-        // SAFETY: `measure` checked every lane's row and centres. The last loads are masked.
+        // SAFETY: `measure` checked every lane's row and centres, and that they have a column. The last loads are masked.
         unsafe {
             let row = data.as_ptr().add(pairs.rows[lane] as usize * dim);
             let start = |side: usize| centres.as_ptr().add(pairs.centres[side][lane] as usize * dim);
@@ -111,5 +112,40 @@ impl Measure<'_> {
             }
         }
         simd.narrow(sums[0], sums[1])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+    use crate::kernel::row::exact_distance;
+    use crate::kernel::scores::ROUNDOFF;
+    use crate::random::generator;
+
+    #[test]
+    fn distances_are_right_to_three_roundings_far_from_the_origin() {
+        let mut random = generator(1, 0);
+        for (isa, dim) in Isa::available().flat_map(|isa| [1, 2, 3, 7, 8, 9, 16, 33, 300].map(|dim| (isa, dim))) {
+            let values: Vec<f64> = (0..200 * dim).map(|_| 1e9 + random.random::<f64>().powi(8)).collect();
+            let rows: Vec<&[f64]> = values.chunks(dim).collect();
+            let [batch, own, other] =
+                [61, 200, 200].map(|n| (0..n).map(|_| random.random_range(0..200)).collect::<Vec<_>>());
+            let mut pairs = PairDistances::default();
+            pairs.choose(&batch, 0, &own, &other);
+            pairs.measure(isa, &values, &values, dim, 1024.0);
+            for (side, lane) in (0..2).flat_map(|side| (0..batch.len()).map(move |lane| (side, lane))) {
+                let centre = rows[pairs.centres[side][lane] as usize];
+                let exact = 1024.0 * exact_distance(rows[batch[lane] as usize], centre).sqrt();
+                assert!((f64::from(pairs.distances[side][lane]) - exact).abs() <= f64::from(3.0 * ROUNDOFF) * exact);
+            }
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "in range")]
+    fn rows_without_columns_are_refused() {
+        PairDistances { count: 1, ..PairDistances::default() }.measure(Isa::best(), &[], &[], 0, 1.0);
     }
 }

@@ -193,3 +193,83 @@ impl<S: Lanes> Margin<S> {
         simd.sqrt_f32s(simd.max_f32s(simd.sub_f32s(score, self.absolute), simd.splat_f32s(0.0)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+    use crate::random::generator;
+
+    /// Ranks random batches, and hands over each lane with its true distances, factors included.
+    fn for_each_lane(gap: f64, check: impl Fn(&Ranking, usize, &[f64])) {
+        let mut random = generator(1, 0);
+        let counts = [1, 2, 3, 8, 63, GROUPED_FROM - 1, GROUPED_FROM, 199, 256, 1001];
+        for (count, is_scaled) in counts.into_iter().flat_map(|count| [(count, false), (count, true)]) {
+            let factors: Vec<f32> =
+                (0..count).map(|_| if is_scaled { random.random_range(0.5..1.0) } else { 1.0 }).collect();
+            let mut draw = |lane: usize| {
+                let least = random.random_range(-20.0..20.0_f64).exp();
+                let mut costs: Vec<f64> =
+                    (0..count).map(|_| least * (1.0 + gap * random.random_range(4.0..9.0))).collect();
+                // The best three lie anywhere, within one group, or after the last whole group.
+                let from = [0, random.random_range(0..count) / GROUP * GROUP, count.saturating_sub(5)][lane % 3];
+                let places = if lane % 3 == 0 { count } else { GROUP.min(count - from) };
+                (0..3).for_each(|place| {
+                    costs[from + random.random_range(0..places)] = least * (1.0 + gap * f64::from(place))
+                });
+                costs
+            };
+            let costs: Vec<Vec<f64>> = (0..BATCH - 3).map(&mut draw).collect();
+            let mut scores = Scores::new(count).unwrap();
+            scores.fill(costs.len(), 1.0, |lane, distances| {
+                (0..count).for_each(|j| distances[j] = costs[lane][j] / f64::from(factors[j]));
+                0.0
+            });
+            for isa in Isa::available() {
+                let mut ranking = Ranking::default();
+                if is_scaled {
+                    ranking.rank_scaled(isa, &scores, &factors);
+                } else {
+                    ranking.rank(isa, &scores);
+                }
+                for (lane, costs) in costs.iter().enumerate() {
+                    check(&ranking, lane, &costs.iter().map(|cost| cost.sqrt()).collect::<Vec<_>>());
+                }
+            }
+        }
+    }
+
+    fn least_but(distances: &[f64], left_out: &[u32]) -> f64 {
+        distances
+            .iter()
+            .zip(0..)
+            .filter(|(_, j)| !left_out.contains(j))
+            .fold(f64::INFINITY, |least, (x, _)| x.min(least))
+    }
+
+    #[test]
+    fn bounds_hold_however_close_the_scores_are() {
+        for gap in [0.0, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 0.1] {
+            for_each_lane(gap, |ranking, lane, distances| {
+                let best = [ranking.nearest[lane], ranking.runner_up[lane]];
+                assert!(f64::from(ranking.nearest_at_most[lane]) >= distances[best[0] as usize]);
+                assert!(f64::from(ranking.runner_up_at_most[lane]) >= distances[best[1] as usize]);
+                assert!(f64::from(ranking.runner_up_at_least[lane]) <= least_but(distances, &best[..1]));
+                assert!(f64::from(ranking.rest_at_least[lane]) <= least_but(distances, &best));
+            });
+        }
+    }
+
+    #[test]
+    fn clear_leaders_are_found_with_sharp_bounds() {
+        for_each_lane(0.1, |ranking, lane, distances| {
+            let best = [ranking.nearest[lane], ranking.runner_up[lane]];
+            assert!(f64::from(ranking.nearest_at_most[lane]) < 1.001 * least_but(distances, &[]));
+            if distances.len() > 2 {
+                assert!(f64::from(ranking.runner_up_at_most[lane]) < 1.001 * least_but(distances, &best[..1]));
+                assert!(f64::from(ranking.rest_at_least[lane]) > 0.999 * least_but(distances, &best));
+            }
+        });
+    }
+}

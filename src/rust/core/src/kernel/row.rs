@@ -180,3 +180,23 @@ impl Kernel for Follow<'_> {
         self.update();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quick_distances_keep_within_their_error() {
+        for dim in [2, 7, 8, 9, 64, 1001] {
+            // After a leading 1, each square is half a unit in the last place, and is lost in column order.
+            let mut row = vec![0.999 * (f64::EPSILON / 2.0).sqrt(); dim];
+            row[0] = 1.0;
+            let (zeros, mut first) = (vec![0.0; dim], None);
+            for isa in Isa::available() {
+                let quick = quick_distance(isa, &row, &zeros);
+                assert!((quick - exact_distance(&row, &zeros)).abs() <= quick_error(dim) / 2.0);
+                assert_eq!(*first.get_or_insert(quick), quick);
+            }
+        }
+    }
+}

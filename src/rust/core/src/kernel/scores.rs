@@ -13,6 +13,9 @@ pub(crate) const LARGEST_TRUSTED: f32 = 1e30;
 /// Covers all that can be lost to underflow.
 pub(crate) const UNDERFLOW: f32 = 1e-30;
 
+/// The most that one rounding to `f32` changes a number, as a share of it.
+pub(crate) const ROUNDOFF: f32 = f32::EPSILON / 2.0;
+
 /// Covers the roundings that follow the screen: square roots, differences and factors.
 const HEADROOM: f32 = 1.0 / (1 << 18) as f32;
 
@@ -51,16 +54,16 @@ impl Scores {
     /// Starts a batch whose scores will have the given relative rounding error. Returns whether
     /// such scores say anything.
     pub(crate) fn begin(&mut self, rows: usize, rounding: f32) -> bool {
-        let indexing = (self.index_mask() + 1) as f32 * f32::EPSILON;
+        let error = (rounding + self.index_mask() as f32 * f32::EPSILON).min(0.5);
         self.rows = rows;
-        self.relative = 2.0 * (rounding + indexing) + HEADROOM;
+        self.relative = error / (1.0 - error) + HEADROOM;
         self.relative < 0.5
     }
 
     /// Takes the scores from `f64` squared distances, which `measure` writes for a given lane. It
     /// returns a bound on their absolute error.
     pub fn fill(&mut self, rows: usize, unit: f64, mut measure: impl FnMut(usize, &mut [f64]) -> f64) {
-        let usable = self.begin(rows, f32::EPSILON);
+        let usable = self.begin(rows, ROUNDOFF);
         let mut distances = vec![0.0; self.lines.len()];
         for lane in 0..rows {
             let error = (2.0 * measure(lane, &mut distances) * unit * unit) as f32;
@@ -78,6 +81,13 @@ impl Scores {
     pub fn rules_out(&self, lane: usize, centre: usize, factor: f32, limit: f32) -> bool {
         let score = self.lines[centre].0[lane] * factor;
         score * (1.0 - self.relative) - self.absolute.0[lane] > limit * limit
+    }
+
+    /// How much of its allowed error a score uses, given the true squared distance.
+    #[cfg(test)]
+    pub(crate) fn strain(&self, lane: usize, centre: usize, exact: f64) -> f64 {
+        let score = f64::from(self.lines[centre].0[lane]);
+        (score - exact).abs() / (score.max(0.0) * f64::from(self.relative) + f64::from(self.absolute.0[lane]))
     }
 
     /// The centres that may be within `limit` of a row, in ascending order.

@@ -11,6 +11,7 @@ mod margin_list;
 mod narrow;
 mod optimal;
 mod quick;
+mod recheck;
 mod screened;
 mod state;
 

@@ -179,3 +179,44 @@ impl Kernel for Next<'_> {
         None
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+    use crate::kernel::row::exact_distance;
+    use crate::kernel::screen::{ScreenTransform, PADDING};
+    use crate::random::generator;
+    use crate::Runtime;
+
+    #[test]
+    fn a_row_that_gains_by_a_hair_is_never_passed_over() {
+        let mut random = generator(1, 0);
+        for trial in 0..3000 {
+            // Far from the origin, rounding the coordinates is nearly all of the error.
+            let (dim, offset) = (1 + trial % 16, random.random_range(0.0..18.0_f64).exp());
+            let [mut row, own] =
+                [(); 2].map(|()| (0..dim).map(|_| offset + random.random::<f64>()).collect::<Vec<_>>());
+            // With 100 rows in each cluster, a row moves if its other centre is under 101 / 99 times as far, squared.
+            let stretch = (101.0_f64 / 99.0).sqrt() * (1.0 - 1e-6);
+            let other: Vec<f64> = row.iter().zip(&own).map(|(x, c)| x + (x - c) * stretch).collect();
+            if exact_distance(&row, &other) / 101.0 >= exact_distance(&row, &own) / 99.0 {
+                continue;
+            }
+            let transform = ScreenTransform::new(&vec![0.0; dim], 1.0);
+            let mut centres = vec![[0.0; REGISTER_ENTRIES]; dim];
+            (0..dim).for_each(|j| centres[j][..2].copy_from_slice(&[own[j] as f32, other[j] as f32]));
+            row.extend([0.0; PADDING]);
+            let panels = &Panels::new(&transform, &row, &Runtime::default()).unwrap();
+            let narrow = || Narrow { panels, centres: &centres, inverse_masses: &[0.01; 64], count: 2, own: &[0] };
+            for isa in Isa::available() {
+                assert!(narrow().next_tempted(isa, &[1], None, 0).is_some(), "trial {trial}");
+                assert!(
+                    narrow().next_doubt(isa, &[100.0 / 101.0; 64], &[1e9; 64], &mut [1], 0).is_some(),
+                    "trial {trial}"
+                );
+            }
+        }
+    }
+}

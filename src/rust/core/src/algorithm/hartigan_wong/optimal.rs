@@ -1,5 +1,6 @@
 //! The optimal pass: each row in turn finds the cluster that is cheapest to join.
 
+use super::recheck::Recheck;
 use super::state::{State, NEVER};
 use crate::data::{CentreIndex, Rows};
 use crate::{Result, Runtime};
@@ -34,10 +35,12 @@ pub fn run<R: Rows>(state: &mut State<R>, filter: &mut impl OptimalFilter<R>, ru
     state.activity.iter_mut().for_each(|activity| activity.changed_at = NEVER);
     state.seeks_gain = true;
     filter.begin_pass(state);
+    let recheck = Recheck::begin_pass(state);
     let (mut from, mut contenders) = (0, Vec::new());
     while from < count {
         // A step beyond the point of convergence only touches a runner-up.
         let Halt { row, is_in_doubt } = filter.advance(state, from, runtime)?;
+        recheck.passed_over(state, from..row);
         if state.steps_before + row as i64 >= state.converges_at {
             return Ok(true);
         }

@@ -59,13 +59,18 @@ pub fn run<R: Rows>(state: &mut State<R>, filter: &mut impl QuickFilter<R>, runt
         let end = filter.open_window(state, wanted, &mut false_alarms, runtime)?;
         state.seeks_gain = true;
         for stretch in (start..end).step_by(STRETCH).map(|first| first..end.min(first + STRETCH)) {
-            let Some(mut from) = filter.approach(runtime.isa, state, stretch.clone()) else { continue };
+            let mut unseen = stretch.start;
+            let Some(mut from) = filter.approach(runtime.isa, state, stretch.clone()) else {
+                recheck(state, stretch, round);
+                continue;
+            };
             if stretch.start / STRETCH % 16 == 1 {
                 runtime.check()?;
             }
             while let Some(found) = filter.next(runtime.isa, state, from..stretch.end) {
                 from = found.end;
                 for row in set_bits(found.lanes).map(|lane| found.first + lane) {
+                    recheck(state, std::mem::replace(&mut unseen, row + 1)..row, round);
                     if let Some(clusters) = visit(state, row, round + row as i64) {
                         filter.note_move(state, row, clusters);
                         (from, last_move) = (row + 1, round + row as i64);
@@ -74,6 +79,7 @@ pub fn run<R: Rows>(state: &mut State<R>, filter: &mut impl QuickFilter<R>, runt
                     false_alarms += 1;
                 }
             }
+            recheck(state, unseen..stretch.end, round);
         }
         step = round + end as i64;
         if state.gains > gains {
@@ -83,9 +89,27 @@ pub fn run<R: Rows>(state: &mut State<R>, filter: &mut impl QuickFilter<R>, runt
     Ok(true)
 }
 
+/// Makes sure, in the build that does so, that none of the rows which the filter passed over would move.
+#[inline(always)]
+fn recheck<R: Rows>(state: &State<R>, skipped: Range<usize>, round: i64) {
+    if cfg!(feature = "recheck") {
+        skipped.for_each(|row| assert_eq!(temptation(state, row, round + row as i64), None, "row {row} would move"));
+    }
+}
+
 /// Takes a row's step. Returns the clusters that it left and joined, if it moved.
 #[inline(always)]
 fn visit<R: Rows>(state: &mut State<R>, row: usize, step: i64) -> Option<[usize; 2]> {
+    let saving_and_cost = temptation(state, row, step)?;
+    let (own, other) = (state.partition.labels[row] as usize, state.runners_up[row] as usize);
+    state.converges_at = state.steps_before + state.runners_up.len() as i64;
+    state.transfer(row, other, saving_and_cost, step, state.converges_at);
+    Some([own, other])
+}
+
+/// What a row saves by leaving its cluster and pays for joining its runner-up, if it is to move.
+#[inline(always)]
+fn temptation<R: Rows>(state: &State<R>, row: usize, step: i64) -> Option<[f64; 2]> {
     let (partition, rows) = (&state.partition, state.partition.rows);
     let (own, other) = (partition.labels[row] as usize, state.runners_up[row] as usize);
     let (n, weight) = (rows.count() as i64, rows.weight(row));
@@ -99,10 +123,5 @@ fn visit<R: Rows>(state: &mut State<R>, row: usize, step: i64) -> Option<[usize;
     if (saving / join_factor - distance).abs() < means.quick_error() * distance {
         (saving, distance) = (means.exact(rows, row, own) * leave_factor, means.exact(rows, row, other));
     }
-    if distance >= saving / join_factor {
-        return None;
-    }
-    state.transfer(row, other, [saving, distance * join_factor], step, state.steps_before + n);
-    state.converges_at = state.steps_before + n;
-    Some([own, other])
+    (distance < saving / join_factor).then_some([saving, distance * join_factor])
 }

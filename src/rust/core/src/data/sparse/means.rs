@@ -164,3 +164,34 @@ impl MovingIndex<Sparse> for SparseMeans {
         Ok(centres)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::{SparseTable, Weights};
+    use crate::kernel::row::exact_distance;
+    use crate::Runtime;
+
+    #[test]
+    fn scores_keep_within_their_bounds_where_the_lengths_cancel() {
+        const DIM: usize = 200;
+        // After a leading 1, each square is just over half a unit in the last place, and is rounded up.
+        let small = 1.001 * (f64::EPSILON / 2.0).sqrt();
+        let mut values = [small; DIM];
+        values[0] = 1.0;
+        let columns = values.chunks(1).map(|value| (&[0][..], value)).collect();
+        let table = SparseTable { columns, height: 2, kept: None, standardise: None };
+        let rows = Sparse::load(&table, Weights::EQUAL, &Runtime::default()).unwrap();
+        // The products with this centre are just under that, and are lost.
+        let mut centre = values.map(|x| 0.997 * x);
+        centre[0] = 1.0;
+        let exact = exact_distance(&values, &centre);
+        for isa in Isa::available() {
+            let means = SparseMeans::new(isa, &rows, &Centres::new(centre.to_vec(), DIM)).unwrap();
+            let mut scores = Scores::new(1).unwrap();
+            means.score(&rows, &[0], &mut scores);
+            assert!((0.1..=1.0).contains(&scores.strain(0, 0, exact * means.unit.powi(2))));
+            assert_eq!(means.exact(&rows, 0, 0), exact);
+        }
+    }
+}

@@ -4,6 +4,8 @@
 
 mod multiply;
 mod pack;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -12,7 +14,7 @@ use bytemuck::Zeroable;
 use self::multiply::Slab;
 use self::pack::RowSource;
 pub use self::pack::{ByColumn, ByRow, Panels};
-use super::scores::{Line, Scores, LARGEST_TRUSTED, UNDERFLOW};
+use super::scores::{Line, Scores, LARGEST_TRUSTED, ROUNDOFF, UNDERFLOW};
 use crate::simd::lanes::{load, Lanes, MAX_LANES};
 use crate::simd::{Isa, Kernel};
 use crate::{buffer, Centres, Result};
@@ -85,12 +87,13 @@ impl Screen {
 
     pub fn score(&self, isa: Isa, batch: impl RowSource, scores: &mut Scores) {
         let dim = self.transform.dim();
-        // The worst case over all roundings is `rounding * (|x|² + |c|²)`. As |c|² is at most
-        // 2 |x|² + 2 |x - c|², a far-away centre does not blur the scores of the others.
-        let steps = 2 * dim.min(SLAB) + 4 * dim.div_ceil(SLAB) + 12;
-        let rounding = steps as f32 * f32::EPSILON / 2.0;
-        let usable = scores.begin(batch.rows(), 2.0 * rounding) && !self.overflowed;
-        let per_norm = if usable { 3.0 * rounding * (1.0 + scores.relative) } else { f32::INFINITY };
+        // The roundings come to at most `of_row * |x|² + of_centre * |c|²`. As |c|² is at most
+        // 1.25 |x|² + 5 |x - c|², a far-away centre does not blur the scores of the others.
+        let (columns, slabs) = (dim.min(SLAB), dim.div_ceil(SLAB));
+        let of_row = (2 * columns + 2 * slabs + 4) as f32 * ROUNDOFF;
+        let of_centre = (columns + 2 * slabs + 2) as f32 * ROUNDOFF;
+        let usable = scores.begin(batch.rows(), 5.0 * of_centre + ROUNDOFF) && !self.overflowed;
+        let per_norm = if usable { (of_row + 1.25 * of_centre) * (1.0 + 2.0 * scores.relative) } else { f32::INFINITY };
         if scores.panel.len() < dim.min(SLAB) {
             scores.panel.resize(dim.min(SLAB), Line::zeroed());
         }

@@ -5,7 +5,7 @@ use std::array;
 
 use super::batch_margins::BatchMargins;
 use crate::algorithm::assignment::Changes;
-use crate::algorithm::drift::{margin_between, CumulativeDrift, DUE};
+use crate::algorithm::drift::{margin_between, margin_left, CumulativeDrift, DUE};
 use crate::data::{CentreIndex, Rows};
 use crate::kernel::margins::{Margins, Rest};
 use crate::kernel::pair_distances::PairDistances;
@@ -94,7 +94,27 @@ impl<R: Rows, T: CentreIndex<R>> Pass<'_, R, T> {
         }
         // In row order, the sums do not depend on which stage found a move.
         changes.moves.sort_by_key(|step| step.row);
+        if cfg!(feature = "recheck") {
+            let decided = (0..block.labels.len()).filter(|at| !changes.doubtful.contains(&((block.first + at) as u32)));
+            decided.for_each(|at| self.recheck(&block, at));
+        }
         changes
+    }
+
+    /// Holds a row's label, and what is left of its margins, to the exact distances.
+    fn recheck(&self, block: &Block, at: usize) {
+        let (row, own, other) = (block.first + at, block.labels[at] as usize, block.runners_up[at] as usize);
+        let CumulativeDrift { high, fastest, .. } = self.cumulative;
+        let left = |stored: f32, travel: f32| f64::from(stored) - f64::from(high[own]) - f64::from(travel);
+        let (pair, rest) = (left(block.pair_margins[at], high[other]), left(block.rest_margins[at], fastest.high));
+        let to_own = self.index.exact(self.rows, row, own);
+        for centre in (0..self.index.count()).filter(|&centre| centre != own) {
+            let distance = self.index.exact(self.rows, row, centre);
+            assert!((to_own, own) < (distance, centre), "row {row} is nearer to centre {centre}");
+            let claimed = if centre == other && rest > 0.0 { pair } else { rest };
+            let is_overstated = claimed > (distance.sqrt() - to_own.sqrt()) * self.index.unit();
+            assert!(!is_overstated, "row {row} has less of a margin over centre {centre}");
+        }
     }
 
     fn adopt_ranking(&self, block: &mut Block, finder: &Finder, batch: &[u32], changes: &mut Changes) {
@@ -121,7 +141,7 @@ impl<R: Rows, T: CentreIndex<R>> Pass<'_, R, T> {
         let mut rest_margins = [0.0; BATCH];
         for ((margin, &row), &own) in rest_margins.iter_mut().zip(batch).zip(&pairs.centres[0]) {
             let travel = self.cumulative.high[own as usize] + self.cumulative.fastest.high;
-            *margin = block.rest_margins[row as usize - block.first] - travel;
+            *margin = margin_left(block.rest_margins[row as usize - block.first], travel);
         }
         let PairDistances { centres: [own, other], distances: [to_own, to_other], .. } = pairs;
         let mut margins = BatchMargins { nearest: *own, runner_up: *other, pair: [0.0; BATCH], rest: rest_margins };
@@ -170,6 +190,34 @@ impl<R: Rows, T: CentreIndex<R>> Pass<'_, R, T> {
         let from = std::mem::replace(&mut block.labels[at], nearest);
         if from != nearest && self.lists_moves {
             changes.moves.push(Move { row, from, to: nearest });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::{Dense, Table, Weights};
+    use crate::{Centres, Runtime};
+
+    #[test]
+    fn a_margin_that_is_stored_again_and_again_never_grows() {
+        let runtime = Runtime::default();
+        let rows = Dense::load(&Table::of_matrix(&[0.0, 1.0], 2), Weights::EQUAL, &runtime).unwrap();
+        // The first row lies midway between two centres, so it is compared with both at every step.
+        let centres = Centres::new(vec![-0.25, 0.25, 1.0], 1);
+        let (isa, index) = (runtime.isa, &<Dense as Rows>::Means::new(runtime.isa, &rows, &centres).unwrap());
+        let mut workspace = Workspace::new(isa, 3).unwrap();
+        // Each of two drifts of 0.6 units in the last place is rounded up, and their sum down.
+        let mut cumulative = CumulativeDrift::new(3);
+        cumulative.advance([0.3 * f64::from(f32::EPSILON) * index.unit(); 3].into_iter(), 0.0);
+        let (labels, runners_up, pair_margins, rest_margins) = (&mut [0], &mut [0], &mut [0.0], &mut [0.0]);
+        for step in 0..200 {
+            let afresh = step == 0;
+            let pass =
+                Pass { isa, rows: &rows, index, cumulative: &cumulative, clear_margin: 0.0, lists_moves: true, afresh };
+            pass.run(Block { first: 0, labels, runners_up, pair_margins, rest_margins }, &mut workspace);
+            pass.recheck(&Block { first: 0, labels, runners_up, pair_margins, rest_margins }, 0);
         }
     }
 }
