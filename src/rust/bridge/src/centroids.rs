@@ -1,38 +1,41 @@
 //! The routines behind `rkcca()` and `as.kcca()`.
 
 use extendr_api::prelude::*;
-use rkmeans_core::data::Rows;
-use rkmeans_core::fit::centroids::{Centroids, Reported};
 use rkmeans_core::report::{self, Placement};
-use rkmeans_core::Runtime;
+use rkmeans_core::{with_rows, Algorithm, Distance};
 
 use crate::failure::Outcome;
-use crate::family::with_family;
+use crate::fit::write_model;
+use crate::input::Input;
 use crate::output::{self, NA_INTEGER};
-use crate::seeding::Starts;
-use crate::{session, values};
+use crate::sampler::RSampler;
+use crate::session;
+use crate::settings::read_params;
+use crate::values::{self, field};
 
-/// Starts from `labels` unless that is `NULL`.
+/// Lloyd's algorithm, from `labels` unless that is `NULL`.
 #[extendr]
 fn fit_centroids(table: List, clusters: i32, starts: List, labels: Robj, limit: i32, session: List) -> Robj {
     session::run(&session, |runtime| {
-        let (clusters, limit) = (clusters as usize, limit as u32);
-        with_family!(&table, runtime, |rows, F| {
-            let fit = match values::optional(&labels, values::indexes)? {
-                Some(labels) => Centroids::from_labels::<_, F>(&rows, labels, clusters, limit, runtime)?,
-                None => {
-                    let starts = Starts::new(&starts)?.make(&rows, clusters, runtime)?;
-                    Centroids::best_of::<_, F>(&rows, &starts, clusters, limit, runtime)?
-                }
-            };
-            Ok(list!(
-                cluster = output::indexes(&fit.labels)?,
-                centers = output::matrix(&rows.frame().leave(&fit.centres)?)?,
-                iter = fit.convergence.iterations.min(limit) as i32,
-                converged = fit.convergence.converged,
-                refills = fit.convergence.refills as f64
-            ))
-        })
+        let method = List::from_pairs([("algorithm", r!("Lloyd")), ("iter.max", r!(limit)), ("effort", r!(0.0))]);
+        let (input, limit) = (Input::new(&table)?, limit as u32);
+        let data = input.prepare(None, runtime)?;
+        let given = field(&starts, "centers");
+        let stepped = match values::optional(&given, values::matrix)? {
+            Some(centres) if input.distance == Distance::Cosine && limit > 0 => {
+                report::labels_by_product(&data, centres, runtime)?
+            }
+            _ => None,
+        };
+        let steps = u32::from(stepped.is_some());
+        let mut params = read_params(clusters as usize, input.distance, &starts, &method)?;
+        if let Some(labels) = stepped.or(values::optional(&labels, values::indexes)?) {
+            params = params.start_from_labels(labels);
+        }
+        let kmeans = params.algorithm(Algorithm::Lloyd).max_iterations(limit - steps).check()?;
+        let mut model = kmeans.fit_prepared(&data, &mut RSampler::default(), runtime)?;
+        model.convergence.iterations = (model.convergence.iterations + steps).min(limit);
+        write_model(&model)
     })
 }
 
@@ -43,10 +46,9 @@ fn place_rows(table: List, centres: Robj, labels: Robj, with_similarities: bool,
     session::run(&session, |runtime| {
         let labels = values::optional(&labels, values::integers)?;
         let label = |row: usize| labels.map(|labels| labels[row]).filter(|&x| x != NA_INTEGER).map(|x| x as u32 - 1);
-        with_family!(&table, runtime, |rows, F| {
-            let centres = rows.frame().enter(values::matrix(&centres)?)?;
-            write_placement(&Placement::new::<_, F>(&rows, &centres, label, runtime)?, with_similarities)
-        })
+        let centres = values::matrix(&centres)?;
+        let data = Input::new(&table)?.prepare(Some(centres), runtime)?;
+        write_placement(&Placement::new(&data, centres, &label, runtime)?, with_similarities)
     })
 }
 
@@ -76,19 +78,15 @@ fn write_placement(placement: &Placement, with_similarities: bool) -> Outcome<Li
 #[extendr]
 fn survey_rows(table: List, centre: Robj, session: List) -> Robj {
     session::run(&session, |runtime| {
-        with_family!(&table, runtime, |rows, F| write_survey::<_, F>(&rows, &centre, runtime))
+        let data = Input::new(&table)?.prepare(None, runtime)?;
+        let given = values::optional(&centre, values::matrix)?;
+        let centre = given.map_or_else(|| report::overall_centre(&data, runtime), |given| Ok(given.to_owned()))?;
+        Ok(list!(
+            xrange = output::matrix(&with_rows!(&data.rows, |rows| report::ranges(rows, runtime))?)?,
+            xcent = output::matrix(&centre)?,
+            totaldist = report::total_distance(&data, centre.view(), runtime)?
+        ))
     })
-}
-
-fn write_survey<R: Rows, F: Reported<R>>(rows: &R, given: &Robj, runtime: &Runtime) -> Outcome<List> {
-    let given = values::optional(given, values::matrix)?;
-    let centre =
-        given.map_or_else(|| report::overall_centre::<R, F>(rows, runtime), |given| rows.frame().enter(given))?;
-    Ok(list!(
-        xrange = output::matrix(&report::ranges(rows, runtime)?)?,
-        xcent = output::matrix(&rows.frame().leave(&centre)?)?,
-        totaldist = report::total_distance::<R, F>(rows, &centre, runtime)?
-    ))
 }
 
 extendr_module! {

@@ -1,10 +1,13 @@
 //! Reads the table that R's `as_table()` describes.
 
 use extendr_api::prelude::*;
-use rkmeans_core::data::{Column, Dense, Sparse, SparseTable, Standardise, Table, Weights};
-use rkmeans_core::{buffer, Runtime};
+use ndarray::ArrayView2;
+use rkmeans_core::data::{Borrowed, Column, SparseTable, Standardise, Table, Weights};
+use rkmeans_core::distance::{Geometry, Prepared};
+use rkmeans_core::{buffer, Distance, Runtime};
 
 use crate::failure::Outcome;
+use crate::settings::{read_distance, read_moments};
 use crate::values::{self, field, optional};
 
 /// Keeps R's vectors alive while the engine borrows them.
@@ -18,28 +21,10 @@ pub struct Input {
     centre: Robj,
     scale: Robj,
     weights: Robj,
+    pub distance: Distance,
+    /// What Mahalanobis distance has learned, once it has.
+    moments: Robj,
 }
-
-pub enum Borrowed<'a> {
-    Dense(Table<'a>),
-    Sparse(SparseTable<'a>),
-}
-
-pub enum Loaded {
-    Dense(Dense),
-    Sparse(Sparse),
-}
-
-/// Evaluates the body with the loaded rows, whichever kind they are.
-macro_rules! with_rows {
-    ($loaded:expr, |$rows:ident| $body:expr) => {
-        match $loaded {
-            $crate::input::Loaded::Dense($rows) => $body,
-            $crate::input::Loaded::Sparse($rows) => $body,
-        }
-    };
-}
-pub(crate) use with_rows;
 
 impl Input {
     pub fn new(table: &List) -> Outcome<Self> {
@@ -52,6 +37,8 @@ impl Input {
             centre: field(table, "center"),
             scale: field(table, "scale"),
             weights: field(table, "weights"),
+            distance: read_distance(&field(table, "family"))?,
+            moments: field(table, "moments"),
         })
     }
 
@@ -68,16 +55,28 @@ impl Input {
     }
 
     /// One weight for each row that is used.
-    pub fn weights(&self) -> Outcome<Weights> {
-        let Some(weights) = optional(&self.weights, values::doubles)? else { return Ok(Weights::EQUAL) };
-        Ok(Weights::new(buffer::collect(weights.iter().copied())?))
+    pub fn weights(&self, data: &Borrowed) -> Outcome<Weights> {
+        Ok(Weights::checked(optional(&self.weights, values::doubles)?, data.count())?)
     }
 
-    pub fn load(&self, runtime: &Runtime) -> Outcome<Loaded> {
-        Ok(match self.borrow()? {
-            Borrowed::Dense(table) => Loaded::Dense(Dense::load(&table, self.weights()?, runtime)?),
-            Borrowed::Sparse(table) => Loaded::Sparse(Sparse::load(&table, self.weights()?, runtime)?),
-        })
+    /// The rows in the table's geometry, in a frame that also suits `points`.
+    pub fn prepare(&self, points: Option<ArrayView2<f64>>, runtime: &Runtime) -> Outcome<Prepared> {
+        self.prepare_in(self.geometry(runtime)?, points, runtime)
+    }
+
+    pub fn prepare_in(
+        &self,
+        geometry: Geometry,
+        points: Option<ArrayView2<f64>>,
+        runtime: &Runtime,
+    ) -> Outcome<Prepared> {
+        let data = self.borrow()?;
+        Ok(Prepared::covering(&data, self.weights(&data)?, geometry, points, runtime)?)
+    }
+
+    pub fn geometry(&self, runtime: &Runtime) -> Outcome<Geometry> {
+        let Some(moments) = optional(&self.moments, read_moments)? else { return Ok(self.distance.into()) };
+        Ok(Geometry::mahalanobis(moments, runtime)?)
     }
 
     fn dense_columns(&self) -> Outcome<Vec<Column<'_>>> {

@@ -6,7 +6,6 @@ use extendr_api::prelude::*;
 mod centroids;
 mod choose;
 mod failure;
-mod family;
 mod fit;
 mod input;
 mod output;
@@ -15,8 +14,8 @@ mod predict;
 mod r_api;
 mod recommend;
 mod sampler;
-mod seeding;
 mod session;
+mod settings;
 mod shard;
 mod values;
 

@@ -4,6 +4,7 @@ use std::ffi::c_void;
 
 use extendr_api::prelude::*;
 use ndarray::{ArrayBase, Data, Ix2};
+use rkmeans_core::distance::Moments;
 use rkmeans_core::Error;
 
 use crate::failure::Outcome;
@@ -75,4 +76,10 @@ pub fn matrix(values: &ArrayBase<impl Data<Elem = f64>, Ix2>) -> Outcome<Robj> {
 pub fn shaped(mut vector: Robj, rows: usize, columns: usize) -> Outcome<Robj> {
     vector.set_attrib(dim_symbol(), [rows as i32, columns as i32])?;
     Ok(vector)
+}
+
+pub fn moments(moments: &Moments) -> Outcome<List> {
+    let Moments { count, means, deviations, correlations } = moments;
+    let (means, deviations) = (collect(means.iter().copied())?, collect(deviations.iter().copied())?);
+    Ok(list!(n = count, mean = means, sd = deviations, cor = matrix(correlations)?))
 }

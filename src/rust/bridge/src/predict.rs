@@ -2,35 +2,20 @@
 
 use extendr_api::prelude::*;
 use ndarray::{ArrayViewMut2, ShapeBuilder};
-use rkmeans_core::predict::Predictor;
+use rkmeans_core::model::Assigner;
 
-use crate::input::{Borrowed, Input};
+use crate::input::Input;
 use crate::output::{self, NA_INTEGER};
 use crate::{session, values};
-
-/// Evaluates the body with a predictor for the table, and the number of rows that it covers.
-macro_rules! with_predictor {
-    ($table:expr, $centres:expr, $runtime:expr, |$predictor:ident, $count:ident| $body:expr) => {
-        match Input::new($table)?.borrow()? {
-            Borrowed::Dense(table) => {
-                let ($predictor, $count) = (Predictor::dense(&table, $centres, $runtime)?, table.count());
-                $body
-            }
-            Borrowed::Sparse(table) => {
-                let ($predictor, $count) = (Predictor::sparse(&table, $centres, $runtime)?, table.count());
-                $body
-            }
-        }
-    };
-}
 
 #[extendr]
 fn nearest_centres(table: List, centres: Robj, session: List) -> Robj {
     session::run(&session, |runtime| {
+        let input = Input::new(&table)?;
+        let (data, geometry) = (input.borrow()?, &input.geometry(runtime)?);
+        let assigner = Assigner { centres: values::matrix(&centres)?, geometry };
         let encode = |label: Option<u32>| label.map_or(NA_INTEGER, |label| label as i32 + 1);
-        with_predictor!(&table, values::matrix(&centres)?, runtime, |predictor, count| {
-            output::vector(count, |out| predictor.labels(out, encode, runtime))
-        })
+        output::vector(data.count(), |out| assigner.labels(&data, out, encode, runtime))
     })
 }
 
@@ -44,13 +29,13 @@ fn centre_distances(table: List, centres: Robj, labels: Robj, session: List) -> 
             Some(labels) => (labels[row] != NA_INTEGER).then(|| labels[row] as usize - 1),
             None => Some(column),
         };
-        with_predictor!(&table, centres, runtime, |predictor, count| {
-            let distances = output::vector(count * width, |out| {
-                let out = ArrayViewMut2::from_shape((count, width).f(), out).expect("the length fits");
-                predictor.distances(out, choose, f64::na(), runtime)
-            })?;
-            output::shaped(distances, count, width)
-        })
+        let input = Input::new(&table)?;
+        let (data, geometry) = (input.borrow()?, &input.geometry(runtime)?);
+        let distances = output::vector(data.count() * width, |out| {
+            let out = ArrayViewMut2::from_shape((data.count(), width).f(), out).expect("the length fits");
+            Assigner { centres, geometry }.distances(&data, out, choose, f64::na(), runtime)
+        })?;
+        output::shaped(distances, data.count(), width)
     })
 }
 

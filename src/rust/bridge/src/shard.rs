@@ -1,16 +1,16 @@
 //! The routines behind `rkmeans_shards()`. Centres come and go in the frame that all shards share.
 
 use extendr_api::prelude::*;
-use rkmeans_core::data::{distinct, Dense, Frame, Rows, Sparse, Weights};
+use rkmeans_core::data::{distinct, Borrowed, Dense, Frame, Rows, Sparse, Weights};
 use rkmeans_core::kernel::scan::Extent;
 use rkmeans_core::random::generator;
 use rkmeans_core::report;
 use rkmeans_core::shard::Shard;
 use rkmeans_core::sums::ClusterStats;
-use rkmeans_core::Centres;
+use rkmeans_core::{with_rows, Centres};
 
 use crate::failure::{Failure, Outcome};
-use crate::input::{with_rows, Borrowed, Input};
+use crate::input::Input;
 use crate::{output, session, values};
 
 /// What an external pointer holds.
@@ -35,7 +35,7 @@ macro_rules! with_shard {
 #[extendr]
 fn describe_shard(table: List, enough: i32, session: List) -> Robj {
     session::run(&session, |runtime| {
-        with_rows!(Input::new(&table)?.load(runtime)?, |rows| {
+        with_rows!(Input::new(&table)?.prepare(None, runtime)?.rows, |rows| {
             let few = distinct::require(&rows, enough as usize).is_err().then(|| distinct::all(&rows, runtime));
             let few = few.transpose()?.as_deref().map(output::indexes).transpose()?;
             Ok(list!(ranges = output::matrix(&report::ranges(&rows, runtime)?)?, few = few.unwrap_or_default()))

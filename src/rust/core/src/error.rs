@@ -18,10 +18,12 @@ pub enum Error {
         clusters: usize,
         distinct: usize,
     },
-    /// A row of zeros has no angle. `row` counts from 0.
-    ZeroRow {
-        row: usize,
+    /// Some rows are not [measurable](crate::Distance::measurable_rows) by the distance. `first` counts from 0.
+    UnmeasurableRows {
+        first: usize,
     },
+    /// A parameter is out of range, or does not suit another or the data.
+    Invalid(&'static str),
 }
 
 impl fmt::Display for Error {
@@ -36,7 +38,8 @@ impl fmt::Display for Error {
                 let rows = if distinct == 1 { "row" } else { "rows" };
                 write!(f, "Cannot make {clusters} clusters from {distinct} distinct {rows}.")
             }
-            Self::ZeroRow { row } => write!(f, "Row {} is all zeros.", row + 1),
+            Self::UnmeasurableRows { first } => write!(f, "The distance cannot measure row {}.", first + 1),
+            Self::Invalid(reason) => write!(f, "Cannot cluster: {reason}."),
         }
     }
 }

@@ -1,17 +1,15 @@
 //! The k-means engine of rkmeans. It knows nothing of R.
 //!
 //! ```
-//! use rkmeans_core::data::{Dense, Table, Weights};
-//! use rkmeans_core::fit::{Algorithm, Method, Plan};
-//! use rkmeans_core::init::Start;
-//! use rkmeans_core::Runtime;
+//! use ndarray::array;
+//! use rkmeans_core::{Distance, KMeans};
 //!
-//! let runtime = Runtime::default();
-//! let table = Table::of_matrix(&[1.0, 2.0, 3.0, 11.0, 12.0, 13.0], 6);
-//! let rows = Dense::load(&table, Weights::EQUAL, &runtime)?;
-//! let method = Method { algorithm: Algorithm::HartiganWong, limit: 100 };
-//! let plan = Plan { method, clusters: 2, starts: vec![Start::Rows(vec![0, 1])] };
-//! assert_eq!(plan.run(&rows, &runtime)?.solution.labels, [0, 0, 0, 1, 1, 1]);
+//! let rows = array![[1.0, 0.0], [2.0, 0.0], [6.0, 0.0], [21.0, 5.0], [22.0, 5.0], [23.0, 5.0]];
+//! let model = KMeans::params(2).distance(Distance::Manhattan).fit(rows.view())?;
+//! assert_eq!(model.total, 7.0);
+//!
+//! let labels = model.predict(array![[0.0, 1.0], [f64::NAN, 1.0]].view())?;
+//! assert_eq!(labels, [Some(model.labels[0]), None]);
 //! # Ok::<(), rkmeans_core::Error>(())
 //! ```
 
@@ -20,11 +18,13 @@ pub mod buffer;
 mod centres;
 pub mod data;
 pub mod diagnostics;
+pub mod distance;
 pub mod error;
 pub mod family;
 pub mod fit;
 pub mod init;
 pub mod kernel;
+pub mod model;
 pub mod nearest;
 mod partition;
 pub mod predict;
@@ -41,6 +41,11 @@ pub mod solution;
 pub mod sums;
 
 pub use centres::Centres;
+pub use distance::Distance;
 pub use error::{Error, Result};
+pub use fit::Algorithm;
+pub use init::Seeding;
+pub use model::{History, KMeans, Model, Params};
 pub use partition::Partition;
+pub use random::Sampler;
 pub use runtime::Runtime;

@@ -177,3 +177,19 @@ pub fn labels<R: Rows>(rows: &R, index: &impl CentreIndex<R>, runtime: &Runtime)
 pub fn pairs<R: Rows>(rows: &R, index: &impl CentreIndex<R>, runtime: &Runtime) -> Result<Vec<[u32; 2]>> {
     map_rows(rows, index, runtime, |finder, row, lane| finder.two_nearest(rows, index, row, lane))
 }
+
+/// A value for each row, that takes about one distance to find.
+pub fn map_each_row<U: bytemuck::Zeroable + Send>(
+    rows: &impl Rows,
+    runtime: &Runtime,
+    value: impl Fn(usize) -> U + Sync,
+) -> Result<Vec<U>> {
+    let mut values = buffer::zeroed(rows.count())?;
+    let nanos = 3 + rows.width() / 2;
+    let height = task_rows(rows.count(), nanos);
+    runtime.map(values.chunks_mut(height).enumerate(), nanos * rows.count(), |(task, values)| {
+        values.iter_mut().zip(task * height..).for_each(|(out, row)| *out = value(row));
+        Ok(())
+    })?;
+    Ok(values)
+}

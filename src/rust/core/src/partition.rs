@@ -20,6 +20,13 @@ impl<'a> Partition<'a> {
         sizes
     }
 
+    /// The rows of each cluster.
+    pub fn members(&self) -> Result<Vec<Vec<u32>>> {
+        let mut members = self.sizes().into_iter().map(buffer::with_capacity).collect::<Result<Vec<Vec<u32>>>>()?;
+        self.labels.iter().zip(0..).for_each(|(&label, row)| members[label as usize].push(row));
+        Ok(members)
+    }
+
     /// Sorts all rows by cluster, keeping their order within each. Also returns where each cluster ends.
     pub fn sort(&self, rows: impl Iterator<Item = u32>) -> Result<(Vec<u32>, Vec<usize>)> {
         let mut next = self.sizes();

@@ -1,12 +1,16 @@
-//! How rows lie among a family's centres: all that a k-centroids result reports, in the user's units.
+//! How rows lie among centres: all that flexclust's objects report, in the user's units.
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2};
 
+use crate::algorithm::assignment::scattered_label;
 use crate::data::{CentreIndex, Rows};
-use crate::fit::centroids::{centres_of, for_each_row, Reported};
+use crate::distance::{with_family, Prepared};
+use crate::family::Family;
+use crate::kernel::column_major::{ColumnMajorCentres, Product};
 use crate::kernel::scan::Extent;
-use crate::solution::accurate_sum;
-use crate::{buffer, nearest, Centres, Result, Runtime};
+use crate::nearest::{self, map_each_row};
+use crate::solution::{accurate_sum, Solution};
+use crate::{buffer, with_rows, Centres, Partition, Result, Runtime};
 
 /// Rows between looks for an interrupt.
 const CHUNK: usize = 1 << 10;
@@ -31,19 +35,30 @@ pub struct ClusterFacts {
 
 impl Placement {
     /// A row's own centre is the one that `label` gives, and otherwise the nearest.
-    pub fn new<R: Rows, F: Reported<R>>(
-        rows: &R,
-        centres: &Centres,
-        label: impl Fn(usize) -> Option<u32>,
+    pub fn new(
+        data: &Prepared,
+        centres: ArrayView2<f64>,
+        label: &dyn Fn(usize) -> Option<u32>,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let index = F::CentreIndex::new(runtime.isa, rows, centres)?;
+        with_family!(data, |rows, F| Self::in_family::<_, F>(rows, &data.enter(centres)?, label, runtime))
+    }
+
+    fn in_family<R: Rows, F: Family<R>>(
+        rows: &R,
+        centres: &Centres,
+        label: &dyn Fn(usize) -> Option<u32>,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let index = F::Index::new(runtime.isa, rows, centres)?;
         let clusters = centres.count();
         let pairs = if clusters > 1 { nearest::pairs(rows, &index, runtime)? } else { buffer::zeroed(rows.count())? };
         let own = buffer::collect(pairs.iter().enumerate().map(|(row, pair)| label(row).unwrap_or(pair[0])))?;
         let runner_up = buffer::collect(pairs.iter().zip(&own).map(|(pair, &own)| pair[usize::from(own == pair[0])]))?;
         let to = |centres: &[u32]| {
-            for_each_row(rows, runtime, |row| F::distance(rows.frame(), index.quick(rows, row, centres[row] as usize)))
+            map_each_row(rows, runtime, |row| {
+                rows.frame().leave_distance(F::distance(index.quick(rows, row, centres[row] as usize)))
+            })
         };
         Ok(Self { to_own: to(&own)?, to_runner_up: to(&runner_up)?, own, runner_up, clusters })
     }
@@ -78,14 +93,36 @@ impl Placement {
 }
 
 /// The centre of all rows.
-pub fn overall_centre<R: Rows, F: Reported<R>>(rows: &R, runtime: &Runtime) -> Result<Centres> {
-    centres_of::<R, F>(rows, &buffer::zeroed(rows.count())?, 1, runtime)
+pub fn overall_centre(data: &Prepared, runtime: &Runtime) -> Result<Array2<f64>> {
+    data.leave(&with_family!(data, |rows, F| Solution::of_all::<_, F>(rows, runtime))?.centres)
 }
 
 /// The sum of all rows' distances from one centre.
-pub fn total_distance<R: Rows, F: Reported<R>>(rows: &R, centre: &Centres, runtime: &Runtime) -> Result<f64> {
-    let index = F::CentreIndex::new(runtime.isa, rows, centre)?;
-    Ok(accurate_sum(&for_each_row(rows, runtime, |row| F::distance(rows.frame(), index.quick(rows, row, 0)))?))
+pub fn total_distance(data: &Prepared, centre: ArrayView2<f64>, runtime: &Runtime) -> Result<f64> {
+    fn in_family<R: Rows, F: Family<R>>(rows: &R, centre: &Centres, runtime: &Runtime) -> Result<Vec<f64>> {
+        let index = F::Index::new(runtime.isa, rows, centre)?;
+        map_each_row(rows, runtime, |row| rows.frame().leave_distance(F::distance(index.quick(rows, row, 0))))
+    }
+    Ok(accurate_sum(&with_family!(data, |rows, F| in_family::<_, F>(rows, &data.enter(centre)?, runtime))?))
+}
+
+/// Labels by the greatest dot product, which is how flexclust takes its first step from centres that
+/// are not of unit length. `None` if their lengths are equal anyway, or a cluster would be empty.
+pub fn labels_by_product(data: &Prepared, centres: ArrayView2<f64>, runtime: &Runtime) -> Result<Option<Vec<u32>>> {
+    let lengths: Vec<f64> = centres.rows().into_iter().map(|centre| centre.iter().map(|x| x * x).sum()).collect();
+    if lengths.iter().all(|length| (length - lengths[0]).abs() <= 1e-12 * length) {
+        return Ok(None);
+    }
+    let (clusters, centres) = (lengths.len(), ColumnMajorCentres::new(runtime.isa, &Centres::from_view(centres)?)?);
+    let labels = with_rows!(&data.rows, |rows| map_each_row(rows, runtime, |row| {
+        let mut products = vec![0.0; clusters];
+        centres.sum::<Product>(rows.entries(row), &mut products);
+        if products.iter().all(|&product| product == 0.0) {
+            return scattered_label(rows, row, clusters);
+        }
+        (1..clusters).fold(0, |best, next| if products[next] > products[best] { next } else { best }) as u32
+    }))?;
+    Ok((!Partition { labels: &labels, clusters }.sizes().contains(&0)).then_some(labels))
 }
 
 /// Each column's least value, above its greatest.

@@ -1,13 +1,14 @@
 //! A weighted sample that stands in for long data.
 //!
 //! Half of it goes to the clusters of some solution in equal parts, and half to the rows in
-//! proportion to their squared distances, so that neither small clusters nor outliers are missed.
+//! proportion to their losses, so that neither small clusters nor outliers are missed.
 //! Weights undo that bias (Bachem, Lucic and Krause 2018, "Scalable k-means clustering via
 //! lightweight coresets").
 
 use rand::Rng;
 
 use crate::data::{CentreIndex, Rows, Weights};
+use crate::family::Family;
 use crate::random::Generator;
 use crate::solution::Solution;
 use crate::{buffer, Result, Runtime};
@@ -33,7 +34,7 @@ impl Sample {
     }
 
     /// About `size` rows. Within a cluster the picks are evenly spaced, and every cluster gets some.
-    pub fn draw<R: Rows>(
+    pub fn draw<R: Rows, F: Family<R>>(
         rows: &R,
         solution: &Solution,
         size: usize,
@@ -43,7 +44,7 @@ impl Sample {
     ) -> Result<Self> {
         let (clusters, half) = (solution.centres.count(), size as f64 / 2.0);
         let most = if matches!(repeats, Repeats::Allowed) { half } else { 1.0 };
-        let means = R::Means::new(runtime.isa, rows, &solution.centres)?;
+        let index = F::Index::new(runtime.isa, rows, &solution.centres)?;
         let mut chances: Vec<f32> = buffer::zeroed(rows.count())?;
         let per_mass: Vec<f64> = solution.stats.iter().map(|stats| half / clusters as f64 / stats.mass).collect();
         let total = solution.total.max(f64::MIN_POSITIVE);
@@ -53,7 +54,7 @@ impl Sample {
             |(task, chances)| {
                 for (chance, row) in chances.iter_mut().zip(task * CHUNK..) {
                     let cluster = solution.labels[row] as usize;
-                    let per_weight = per_mass[cluster] + half * (means.quick(rows, row, cluster) / total);
+                    let per_weight = per_mass[cluster] + half * (F::loss(index.quick(rows, row, cluster)) / total);
                     *chance = (rows.weight(row) * per_weight).min(most) as f32;
                 }
                 Ok(())

@@ -13,7 +13,7 @@ use crate::data::{CentreIndex, Rows};
 use crate::family::Euclidean;
 use crate::random::Generator;
 use crate::shortlist::{Candidate, Shortlist};
-use crate::solution::scatter;
+use crate::solution::losses;
 use crate::sums::{ClusterStats, Sums};
 use crate::{buffer, nearest, Centres, Result, Runtime};
 
@@ -98,14 +98,19 @@ impl<R: Rows> Shard<R> {
     /// The greatest gain that a row has from leaving its cluster, and that row. The means and
     /// statistics are those over all shards.
     pub fn best_leaver(&self, means: &Centres, stats: &[ClusterStats], runtime: &Runtime) -> Result<(f64, usize)> {
-        let index = R::Means::new(runtime.isa, &self.rows, means)?;
-        Leavers::new(self.rows.count(), means.count())?.best(&self.rows, self.labels(), &index, stats, runtime)
+        Leavers::new(self.rows.count(), means.count())?.best::<R, Euclidean>(
+            &self.rows,
+            self.labels(),
+            means,
+            stats,
+            runtime,
+        )
     }
 
     /// This shard's part of each cluster's sum of squares.
     pub fn scatter(&self, means: &Centres, runtime: &Runtime) -> Result<Vec<f64>> {
         let labels = self.labels();
-        scatter(&self.rows, means, |row| labels[row] as usize, runtime)
+        losses::<R, Euclidean>(&self.rows, means, |row| labels[row] as usize, runtime)
     }
 
     fn assigned(&self) -> &(usize, NearestCentre) {

@@ -1,12 +1,12 @@
-//! A clustering with its centres and sums of squares.
+//! A clustering with its centres and losses, in the engine's units.
 
 use crate::data::{CentreIndex, Rows};
+use crate::family::{Cluster, Family};
 use crate::kernel::row::quick_distance;
-use crate::simd::Isa;
 use crate::sums::{ClusterStats, Sums};
-use crate::{Centres, Partition, Result, Runtime};
+use crate::{buffer, Centres, Partition, Result, Runtime};
 
-/// Sums of squares are added in chunks of about this many values, whatever the threads.
+/// Losses are added in chunks of about this many values, whatever the threads.
 const CHUNK_VALUES: usize = 1 << 17;
 
 /// Where an algorithm ended. No cluster is empty.
@@ -19,7 +19,7 @@ pub struct Refined {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Convergence {
-    /// One more than the limit if the limit cut the run short.
+    /// One more than the limit if the limit cut the run short. A run that is stuck ends sooner.
     pub iterations: u32,
     pub converged: bool,
     /// How often a centre had no rows and was moved.
@@ -41,6 +41,7 @@ pub struct Solution {
     pub labels: Vec<u32>,
     pub centres: Centres,
     pub stats: Vec<ClusterStats>,
+    /// Each cluster's loss.
     pub within: Vec<f64>,
     /// The sum of `within`, which does not depend on how the clusters are numbered.
     pub total: f64,
@@ -48,33 +49,41 @@ pub struct Solution {
 }
 
 impl Solution {
-    pub fn new<R: Rows>(rows: &R, refined: Refined, clusters: usize, runtime: &Runtime) -> Result<Self> {
+    pub fn new<R: Rows, F: Family<R>>(rows: &R, refined: Refined, clusters: usize, runtime: &Runtime) -> Result<Self> {
         let Refined { labels, centres, convergence } = refined;
         let sums = Sums::of(rows, &labels, clusters, runtime)?;
-        let centres = centres.map_or_else(|| sums.means(), Ok)?;
-        let within = scatter(rows, &centres, |row| labels[row] as usize, runtime)?;
+        let centres = centres.map_or_else(|| F::centres(rows, &labels, &sums, runtime), Ok)?;
+        let within = losses::<R, F>(rows, &centres, |row| labels[row] as usize, runtime)?;
         Ok(Self { labels, centres, stats: sums.stats, total: accurate_sum(&within), within, convergence })
     }
 
-    /// The solution with given labels, and with their means unless `centres` are given too.
-    pub fn of_labels<R: Rows>(
+    /// The solution with given labels, and with their centres unless `centres` are given too.
+    pub fn of_labels<R: Rows, F: Family<R>>(
         rows: &R,
         labels: Vec<u32>,
         centres: Option<Centres>,
         clusters: usize,
         runtime: &Runtime,
     ) -> Result<Self> {
-        Self::new(rows, Refined { labels, centres, convergence: Convergence::AT_ONCE }, clusters, runtime)
+        Self::new::<R, F>(rows, Refined { labels, centres, convergence: Convergence::AT_ONCE }, clusters, runtime)
     }
 
     pub fn partition(&self) -> Partition<'_> {
         Partition { labels: &self.labels, clusters: self.centres.count() }
     }
 
-    /// The sum of squares about the overall mean.
-    pub fn total_scatter<R: Rows>(&self, rows: &R, runtime: &Runtime) -> Result<f64> {
+    /// All rows as one cluster.
+    pub fn of_all<R: Rows, F: Family<R>>(rows: &R, runtime: &Runtime) -> Result<Self> {
+        Self::of_labels::<R, F>(rows, buffer::zeroed(rows.count())?, None, 1, runtime)
+    }
+
+    /// The loss about one centre for all rows.
+    pub fn undivided_total<R: Rows, F: Family<R>>(&self, rows: &R, runtime: &Runtime) -> Result<f64> {
         if self.within.len() == 1 {
             return Ok(self.total);
+        }
+        if !F::IS_KMEANS {
+            return Ok(Self::of_all::<R, F>(rows, runtime)?.total);
         }
         let mean = self.overall_mean()?;
         let about = |point: &[f64]| -> f64 {
@@ -86,13 +95,11 @@ impl Solution {
         if about(&vec![0.0; rows.dim()]) <= 1e3 * total {
             return Ok(total);
         }
-        Ok(scatter(rows, &mean, |_| 0, runtime)?[0].max(self.total))
+        Ok(losses::<R, F>(rows, &mean, |_| 0, runtime)?[0].max(self.total))
     }
 
-    /// How much the total rises if two clusters become one.
-    pub fn merger_cost(&self, a: usize, b: usize, isa: Isa) -> f64 {
-        let masses = [self.stats[a].mass, self.stats[b].mass];
-        masses[0] * masses[1] / (masses[0] + masses[1]) * quick_distance(isa, &self.centres[a], &self.centres[b])
+    pub fn cluster(&self, cluster: usize) -> Cluster<'_> {
+        Cluster { centre: &self.centres[cluster], mass: self.stats[cluster].mass, loss: self.within[cluster] }
     }
 
     pub fn overall_mean(&self) -> Result<Centres> {
@@ -105,20 +112,20 @@ impl Solution {
     }
 }
 
-/// Each centre's sum of weighted squared distances from the rows that `label` gives it.
-pub fn scatter<R: Rows>(
+/// Each centre's sum of the weighted losses of the rows that `label` gives it.
+pub fn losses<R: Rows, F: Family<R>>(
     rows: &R,
     centres: &Centres,
     label: impl Fn(usize) -> usize + Sync,
     runtime: &Runtime,
 ) -> Result<Vec<f64>> {
-    let means = R::Means::new(runtime.isa, rows, centres)?;
+    let index = F::Index::new(runtime.isa, rows, centres)?;
     let chunk = (CHUNK_VALUES / rows.width()).max(16 * centres.count());
     let nanos = rows.count() * (2 + rows.width() / 3);
     let parts = runtime.map((0..rows.count()).step_by(chunk), nanos, |first| {
         let mut sums = vec![0.0; centres.count()];
         for row in first..rows.count().min(first + chunk) {
-            sums[label(row)] += rows.weight(row) * means.quick(rows, row, label(row));
+            sums[label(row)] += rows.weight(row) * F::loss(index.quick(rows, row, label(row)));
         }
         Ok(sums)
     })?;

@@ -1,18 +1,54 @@
-//! Lloyd's algorithm: assign every row to its nearest centre, take new centres, and repeat.
+//! Lloyd's algorithm: label every row, take new centres, and repeat.
 //!
-//! The two steps can be driven from outside. A [`NearestCentre`] turns centres into moves, and
-//! [`Sums`] turn moves into centres.
+//! The loop is [`iterate`], and serves rows in memory and in shards alike.
 
-use super::assignment::{Changes, NearestCentre};
+use super::assignment::{spread_ties, Changes, NearestCentre};
 use super::refill::refill;
 use super::Observer;
 use crate::data::{CentreIndex, Rows};
-use crate::family::Family;
+use crate::family::{CentreRule, Family};
 use crate::kernel::BATCH;
 use crate::nearest::Finder;
 use crate::solution::{Convergence, Refined};
 use crate::sums::{Move, Sums};
 use crate::{buffer, Centres, Result, Runtime};
+
+/// Labelled rows, wherever they lie.
+pub trait Clustering {
+    /// Labels every row anew.
+    fn assign(&mut self, centres: Centres, is_first: bool) -> Result<()>;
+
+    /// Fills the empty clusters, and returns how many there were.
+    fn refill(&mut self) -> Result<usize>;
+
+    /// Ends an iteration, and returns whether any label differs from that of the one before.
+    fn conclude(&mut self) -> Result<bool>;
+
+    fn centres(&mut self) -> Result<Centres>;
+}
+
+/// Iterates until no label changes. `limit` is at least 1.
+pub fn iterate<R: Rows, F: Family<R>>(
+    clustering: &mut impl Clustering,
+    start: Centres,
+    limit: u32,
+) -> Result<Convergence> {
+    let (is_one_cluster, mut centres, mut refills) = (start.count() == 1, start, 0);
+    for iteration in 1..=limit {
+        clustering.assign(centres, iteration == 1)?;
+        let refilled = clustering.refill()?;
+        refills += refilled;
+        let has_changed = clustering.conclude()?;
+        if is_one_cluster || iteration > 1 && !has_changed {
+            // A row may leave its cluster, only to be put back. It is then too close to another centre
+            // to tell apart, or else the family cannot hold that many clusters.
+            let converged = refilled == 0 || F::MINIMISES_LOSS;
+            return Ok(Convergence { iterations: iteration, converged, refills });
+        }
+        centres = clustering.centres()?;
+    }
+    Ok(Convergence::new(None, limit, refills))
+}
 
 pub fn run<R: Rows, F: Family<R>>(
     rows: &R,
@@ -21,39 +57,71 @@ pub fn run<R: Rows, F: Family<R>>(
     observer: Observer,
     runtime: &Runtime,
 ) -> Result<Refined> {
-    let clusters = start.count();
-    let mut assignment = NearestCentre::new(rows.count(), clusters)?;
-    let mut centres = start.try_clone()?;
-    let mut sums = Sums::empty(clusters, rows.dim())?;
-    let (mut finished, mut refills) = (None, 0);
-    for iteration in 1..=limit {
-        let uncertainty = if F::FOLLOWS_KMEANS { sums.uncertainty() } else { 0.0 };
+    let mut clustering = InMemory::<R, F> {
+        rows,
+        assignment: NearestCentre::new(rows.count(), start.count())?,
+        sums: Sums::empty(start.count(), rows.dim())?,
+        centre_rule: Default::default(),
+        moves: Vec::new(),
+        refilled: 0,
+        observer,
+        runtime,
+    };
+    let convergence = iterate::<R, F>(&mut clustering, start.try_clone()?, limit)?;
+    Ok(Refined { labels: clustering.assignment.into_labels(), centres: None, convergence })
+}
+
+/// Rows in memory, whose sums follow the rows that move.
+struct InMemory<'a, 'o, R: Rows, F: Family<R>> {
+    rows: &'a R,
+    assignment: NearestCentre,
+    sums: Sums,
+    centre_rule: F::CentreRule,
+    /// What this iteration's assignment moved, and how many clusters that left empty.
+    moves: Vec<Move>,
+    refilled: usize,
+    observer: Observer<'o>,
+    runtime: &'a Runtime<'a>,
+}
+
+impl<R: Rows, F: Family<R>> Clustering for InMemory<'_, '_, R, F> {
+    fn assign(&mut self, centres: Centres, is_first: bool) -> Result<()> {
+        let Self { rows, assignment, sums, runtime, .. } = self;
+        let (rows, clusters) = (*rows, centres.count());
+        let seeds = (is_first && !F::IS_KMEANS).then(|| centres.try_clone()).transpose()?;
+        let uncertainty = if F::IS_KMEANS { sums.uncertainty() } else { 0.0 };
         let mut changes = assignment.assign::<R, F>(rows, centres, uncertainty, runtime)?;
+        if let Some(seeds) = seeds {
+            let spread = spread_ties::<R, F>(rows, &seeds, assignment.labels(), runtime)?;
+            spread.iter().for_each(|step| assignment.relabel(step.row, step.to));
+        }
         if !changes.doubtful.is_empty() {
-            sums = settle_doubts::<R, F>(rows, &mut assignment, &mut changes, clusters, runtime)?;
+            *sums = settle_doubts::<R, F>(rows, assignment, &mut changes, clusters, runtime)?;
         }
         sums.apply(rows, &changes.moves, runtime)?;
-        if iteration == 1 || sums.is_worn() {
-            sums = Sums::of(rows, assignment.labels(), clusters, runtime)?;
+        if is_first || sums.is_worn() {
+            *sums = Sums::of(rows, assignment.labels(), clusters, runtime)?;
         }
-        let refilled = refill::<R, F>(rows, assignment.labels_mut(), &mut sums, runtime)?;
-        refilled.iter().for_each(|step| assignment.relabel(step.row, step.to));
-        refills += refilled.len();
-        observer(assignment.labels())?;
-
-        // Rows too close to tell apart can leave a cluster, only to be put back.
-        let undone = |step: &Move| assignment.labels()[step.row as usize] == step.from;
-        if iteration > 1 && changes.moves.len() == refilled.len() && changes.moves.iter().all(undone) {
-            finished = Some(iteration);
-            break;
-        }
-        centres = F::centres(rows, assignment.labels(), &sums, runtime)?;
+        self.moves = changes.moves;
+        Ok(())
     }
-    Ok(Refined {
-        labels: assignment.into_labels(),
-        centres: None,
-        convergence: Convergence::new(finished, limit, refills),
-    })
+
+    fn refill(&mut self) -> Result<usize> {
+        let refilled = refill::<R, F>(self.rows, self.assignment.labels_mut(), &mut self.sums, self.runtime)?;
+        refilled.iter().for_each(|step| self.assignment.relabel(step.row, step.to));
+        self.refilled = refilled.len();
+        Ok(self.refilled)
+    }
+
+    fn conclude(&mut self) -> Result<bool> {
+        let labels = self.assignment.labels();
+        (self.observer)(labels)?;
+        Ok(self.moves.len() != self.refilled || self.moves.iter().any(|step| labels[step.row as usize] != step.from))
+    }
+
+    fn centres(&mut self) -> Result<Centres> {
+        self.centre_rule.centres(self.rows, self.assignment.labels(), &self.sums, self.runtime)
+    }
 }
 
 /// Decides the calls that the rounding of running sums leaves open, with the very means that
@@ -68,7 +136,7 @@ fn settle_doubts<R: Rows, F: Family<R>>(
     let mut before = buffer::collect(assignment.labels().iter().copied())?;
     changes.moves.iter().for_each(|step| before[step.row as usize] = step.from);
     let sums = Sums::in_row_order(rows, &before, clusters, runtime)?;
-    let index = F::CentreIndex::new(runtime.isa, rows, &sums.means()?)?;
+    let index = F::Index::new(runtime.isa, rows, &sums.means()?)?;
     let mut finder = Finder::new(runtime.isa, clusters)?;
     for batch in changes.doubtful.chunks(BATCH) {
         runtime.check()?;

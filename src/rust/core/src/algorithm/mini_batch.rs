@@ -1,4 +1,4 @@
-//! Sculley (2010), "Web-scale k-means clustering": centres follow small random batches of rows.
+//! Sculley (2010), "Web-scale k-index clustering": centres follow small random batches of rows.
 //!
 //! Sculley weighs all past batches alike, so a centre soon stops wherever it is. Here old batches
 //! fade, and centres keep moving until a fixed sample of rows shows no more gain. His batches are
@@ -11,7 +11,7 @@ use rand::Rng;
 use super::refill::refill;
 use super::Observer;
 use crate::data::{CentreIndex, Rows};
-use crate::family::Euclidean;
+use crate::family::Family;
 use crate::random::{generator, Generator};
 use crate::sample::{Repeats, Sample};
 use crate::solution::Solution;
@@ -36,14 +36,20 @@ fn batch_size(clusters: usize) -> usize {
 }
 
 /// The observer sees the labels of the last pass alone, as no iteration has all rows.
-pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, runtime: &Runtime) -> Result<Refined> {
+pub fn run<R: Rows, F: Family<R>>(
+    rows: &R,
+    start: &Centres,
+    limit: u32,
+    observer: Observer,
+    runtime: &Runtime,
+) -> Result<Refined> {
     let clusters = start.count();
     // A fixed stream, as given centres must cost the caller's generator nothing.
     let generator = &mut generator(0, 0);
-    let label_all = |centres: &Centres| nearest::labels(rows, &R::Means::new(runtime.isa, rows, centres)?, runtime);
-    let first = Solution::of_labels(rows, label_all(start)?, Some(start.try_clone()?), clusters, runtime)?;
+    let label_all = |centres: &Centres| nearest::labels(rows, &F::Index::new(runtime.isa, rows, centres)?, runtime);
+    let first = Solution::of_labels::<R, F>(rows, label_all(start)?, Some(start.try_clone()?), clusters, runtime)?;
     let batch_size = batch_size(clusters).min(4 * rows.count());
-    let pool = Sample::draw(rows, &first, BATCHES_IN_POOL * batch_size, Repeats::Allowed, generator, runtime)?;
+    let pool = Sample::draw::<R, F>(rows, &first, BATCHES_IN_POOL * batch_size, Repeats::Allowed, generator, runtime)?;
     drop(first);
     let sample = pool.copy_some(rows, 4 * batch_size, generator)?;
     let mut learner = Learner { centres: start.try_clone()?, masses: vec![0.0; clusters], is_alive: Vec::new() };
@@ -51,9 +57,9 @@ pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, r
     for iteration in 1..=limit {
         learner.is_alive = vec![false; clusters];
         for _ in 0..BATCHES_PER_ITERATION {
-            learner.learn(&pool.copy_some(rows, batch_size, generator)?, runtime)?;
+            learner.learn::<R, F>(&pool.copy_some(rows, batch_size, generator)?, runtime)?;
         }
-        let losses = learner.losses(&sample, runtime)?;
+        let losses = learner.losses::<R, F>(&sample, runtime)?;
         refills += learner.revive(&sample, &losses, generator)?;
         let loss: f64 = losses.iter().sum();
         (lowest, idle) = if loss < lowest * (1.0 - TOLERANCE) { (loss, 0) } else { (lowest, idle + 1) };
@@ -66,7 +72,7 @@ pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, r
     let mut labels = label_all(&learner.centres)?;
     if !uses_every_label(&labels, clusters) {
         let mut sums = Sums::of(rows, &labels, clusters, runtime)?;
-        refills += refill::<R, Euclidean>(rows, &mut labels, &mut sums, runtime)?.len();
+        refills += refill::<R, F>(rows, &mut labels, &mut sums, runtime)?.len();
     }
     observer(&labels)?;
     Ok(Refined { labels, centres: None, convergence: Convergence::new(finished, limit, refills) })
@@ -87,25 +93,27 @@ struct Learner {
 }
 
 impl Learner {
-    fn learn<R: Rows>(&mut self, batch: &R, runtime: &Runtime) -> Result<()> {
-        let labels = nearest::labels(batch, &R::Means::new(runtime.isa, batch, &self.centres)?, runtime)?;
+    fn learn<R: Rows, F: Family<R>>(&mut self, batch: &R, runtime: &Runtime) -> Result<()> {
+        let labels = nearest::labels(batch, &F::Index::new(runtime.isa, batch, &self.centres)?, runtime)?;
         let Sums { totals, stats, .. } = Sums::of(batch, &labels, self.masses.len(), runtime)?;
         for (cluster, stats) in stats.iter().enumerate().filter(|(_, stats)| stats.size > 0) {
             // A small cluster keeps the mass of several rows, or its centre would jump from row to row.
             let past = self.masses[cluster] * MEMORY.powf((stats.size as f64 / 32.0).min(1.0));
             let mass = past + stats.mass;
             self.centres[cluster].iter_mut().zip(&totals[cluster]).for_each(|(c, sum)| *c = (*c * past + sum) / mass);
+            F::centre_from_mean(&mut self.centres[cluster]);
             (self.masses[cluster], self.is_alive[cluster]) = (mass, true);
         }
         Ok(())
     }
 
-    /// Each row's weighted squared distance from its nearest centre.
-    fn losses<R: Rows>(&mut self, sample: &R, runtime: &Runtime) -> Result<Vec<f64>> {
-        let means = R::Means::new(runtime.isa, sample, &self.centres)?;
-        let labels = nearest::labels(sample, &means, runtime)?;
+    /// Each row's weighted loss at its nearest centre.
+    fn losses<R: Rows, F: Family<R>>(&mut self, sample: &R, runtime: &Runtime) -> Result<Vec<f64>> {
+        let index = F::Index::new(runtime.isa, sample, &self.centres)?;
+        let labels = nearest::labels(sample, &index, runtime)?;
         labels.iter().for_each(|&label| self.is_alive[label as usize] = true);
-        let loss = |(row, &label): (usize, &u32)| sample.weight(row) * means.quick(sample, row, label as usize);
+        let loss =
+            |(row, &label): (usize, &u32)| sample.weight(row) * F::loss(index.quick(sample, row, label as usize));
         buffer::collect(labels.iter().enumerate().map(loss))
     }
 

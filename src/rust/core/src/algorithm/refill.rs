@@ -3,7 +3,7 @@
 use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
 use crate::sums::{ClusterStats, Move, Sums};
-use crate::{buffer, Result, Runtime};
+use crate::{buffer, Centres, Result, Runtime};
 
 const CHUNK: usize = 1 << 13;
 
@@ -20,52 +20,63 @@ pub fn refill<R: Rows, F: Family<R>>(
     }
     let clusters = sums.stats.len();
     let mut leavers = Leavers::new(rows.count(), clusters)?;
-    for to in 0..clusters {
-        if sums.stats[to].size > 0 {
-            continue;
-        }
-        let index = F::CentreIndex::new(runtime.isa, rows, &F::centres(rows, labels, sums, runtime)?)?;
-        let (_, row) = leavers.best(rows, labels, &index, &sums.stats, runtime)?;
-        let step = Move { row: row as u32, from: labels[row], to: to as u32 };
-        labels[row] = step.to;
-        sums.apply(rows, &[step], runtime)?;
+    fill_empty_clusters(sums, |sums, to| {
+        let centres = F::centres(rows, labels, sums, runtime)?;
+        let (_, row) = leavers.best::<R, F>(rows, labels, &centres, &sums.stats, runtime)?;
+        let step = Move { row: row as u32, from: labels[row], to };
+        labels[row] = to;
         leavers.outdated[step.from as usize] = true;
         moves.push(step);
-    }
+        sums.apply(rows, &[step], runtime)
+    })?;
     *sums = Sums::in_row_order(rows, labels, clusters, runtime)?;
     Ok(moves)
 }
 
-/// Each row's squared distance from its own centre, kept from one refill to the next.
+/// Calls `give_best_leaver` for each empty cluster in turn, which must bring the sums up to date.
+pub fn fill_empty_clusters(
+    sums: &mut Sums,
+    mut give_best_leaver: impl FnMut(&mut Sums, u32) -> Result<()>,
+) -> Result<()> {
+    for cluster in 0..sums.stats.len() {
+        if sums.stats[cluster].size == 0 {
+            give_best_leaver(sums, cluster as u32)?;
+        }
+    }
+    Ok(())
+}
+
+/// Each row's loss, kept from one refill to the next.
 pub struct Leavers {
-    distances: Vec<f64>,
+    losses: Vec<f64>,
     /// The clusters whose centres have moved since.
     outdated: Vec<bool>,
 }
 
 impl Leavers {
     pub fn new(rows: usize, clusters: usize) -> Result<Self> {
-        Ok(Self { distances: buffer::zeroed(rows)?, outdated: vec![true; clusters] })
+        Ok(Self { losses: buffer::zeroed(rows)?, outdated: vec![true; clusters] })
     }
 
     /// The greatest gain that a row has from leaving its cluster, and the first row that has it.
-    pub fn best<R: Rows>(
+    pub fn best<R: Rows, F: Family<R>>(
         &mut self,
         rows: &R,
         labels: &[u32],
-        index: &impl CentreIndex<R>,
+        centres: &Centres,
         stats: &[ClusterStats],
         runtime: &Runtime,
     ) -> Result<(f64, usize)> {
-        let tasks = self.distances.chunks_mut(CHUNK).zip(labels.chunks(CHUNK)).enumerate();
-        let leaders = runtime.map(tasks, 4 * rows.count(), |(task, (distances, labels))| {
-            let gains = distances.iter_mut().zip(labels).zip(task * CHUNK..).map(|((distance, &label), row)| {
+        let index = F::Index::new(runtime.isa, rows, centres)?;
+        let tasks = self.losses.chunks_mut(CHUNK).zip(labels.chunks(CHUNK)).enumerate();
+        let leaders = runtime.map(tasks, 4 * rows.count(), |(task, (losses, labels))| {
+            let gains = losses.iter_mut().zip(labels).zip(task * CHUNK..).map(|((loss, &label), row)| {
                 if self.outdated[label as usize] {
-                    *distance = index.quick(rows, row, label as usize);
+                    *loss = F::loss(index.quick(rows, row, label as usize));
                 }
                 let (stats, weight) = (stats[label as usize], rows.weight(row));
                 let leave_factor = stats.mass / (stats.mass - weight).max(1e-9 * stats.mass);
-                (if stats.size > 1 { weight * *distance * leave_factor } else { -1.0 }, row)
+                (if stats.size > 1 { weight * *loss * leave_factor } else { -1.0 }, row)
             });
             Ok(first_greatest(gains))
         })?;

@@ -1,6 +1,7 @@
 //! The rows to be clustered. Algorithms see them only through [`Rows`] and [`CentreIndex`], so weights
 //! and sparsity need no second copy of any algorithm.
 
+mod borrowed;
 mod centre_index;
 mod dense;
 pub mod distinct;
@@ -11,7 +12,9 @@ mod table;
 mod weights;
 
 use std::hash::Hasher;
+use std::sync::OnceLock;
 
+pub use borrowed::{Borrowed, Loaded};
 pub use centre_index::{CentreIndex, MovingIndex};
 pub use dense::Dense;
 pub use frame::Frame;
@@ -38,6 +41,9 @@ pub trait Rows: Sync + Sized {
     fn frame(&self) -> &Frame;
 
     fn weights(&self) -> &Weights;
+
+    /// Room for a number about each row that its family need only work out once.
+    fn row_constants(&self) -> &OnceLock<Vec<f64>>;
 
     /// A row's columns and values, in column order. Zeros may be left out.
     fn entries(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + Clone;

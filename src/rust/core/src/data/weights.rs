@@ -1,7 +1,7 @@
 //! Case weights.
 
 use super::frame::power_of_two;
-use crate::{buffer, Result};
+use crate::{buffer, Error, Result};
 
 /// Positive weights, rescaled by a power of two so that their sums cannot overflow.
 #[derive(Debug, Clone)]
@@ -13,6 +13,15 @@ pub struct Weights {
 
 impl Weights {
     pub const EQUAL: Self = Self { values: None, factor: 1.0 };
+
+    /// The caller's weights for that many rows, if any.
+    pub fn checked(weights: Option<&[f64]>, count: usize) -> Result<Self> {
+        let Some(weights) = weights else { return Ok(Self::EQUAL) };
+        if weights.len() != count || !weights.iter().all(|weight| weight.is_finite() && *weight > 0.0) {
+            return Err(Error::Invalid("each row needs one weight, which must be finite and positive"));
+        }
+        Ok(Self::new(buffer::collect(weights.iter().copied())?))
+    }
 
     pub fn new(mut values: Vec<f64>) -> Self {
         let factor = power_of_two(values.iter().fold(0.0, |max, &w| w.max(max)), 0);

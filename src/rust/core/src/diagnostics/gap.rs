@@ -9,7 +9,7 @@ use rand::Rng;
 use super::cells::Cells;
 use crate::data::{Dense, Rows, Table, Weights};
 use crate::diagnostics::pairwise::PANEL;
-use crate::family::Dissimilarity;
+use crate::family::{Dissimilarity, Euclidean};
 use crate::fit::Sweep;
 use crate::random::{generator, Generator};
 use crate::solution::Solution;
@@ -20,7 +20,10 @@ pub fn log_dispersions<R: Rows>(rows: &R, partitions: &[Partition], power: f64, 
     if power == 2.0 {
         let of_partition = |partition: &Partition| {
             let labels = buffer::collect(partition.labels.iter().copied())?;
-            Ok(log_half_scatter(rows, &Solution::of_labels(rows, labels, None, partition.clusters, runtime)?))
+            Ok(log_half_scatter(
+                rows,
+                &Solution::of_labels::<R, Euclidean>(rows, labels, None, partition.clusters, runtime)?,
+            ))
         };
         return partitions.iter().map(of_partition).collect();
     }
@@ -75,7 +78,7 @@ impl Reference<'_> {
         runtime.map(0..sets, usize::MAX, |set| {
             let mut generator = generator(self.seed, set as u64);
             let rows = self.draw(&mut generator, runtime)?;
-            let fits = Sweep::run(&sweep.plans(&rows, &mut generator, runtime)?, &rows, runtime)?;
+            let fits = sweep.run::<_, Euclidean>(&sweep.plans(&rows, &mut generator, runtime)?, &rows, runtime)?;
             if power == 2.0 {
                 return Ok(fits.iter().map(|fit| log_half_scatter(&rows, &fit.solution)).collect());
             }

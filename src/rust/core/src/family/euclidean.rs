@@ -1,24 +1,29 @@
-//! k-means proper: Euclidean distance, and the mean.
+//! k-means proper: squared Euclidean distance, and the mean.
 
-use super::Family;
+use super::{Cluster, Family, FromMeans};
 use crate::data::Rows;
-use crate::kernel::row;
+use crate::kernel::row::quick_distance;
 use crate::simd::Isa;
-use crate::sums::Sums;
-use crate::{Centres, Result, Runtime};
 
 pub struct Euclidean;
 
 impl<R: Rows> Family<R> for Euclidean {
-    type CentreIndex = R::Means;
+    type Index = R::Means;
+    type CentreRule = FromMeans;
 
-    const FOLLOWS_KMEANS: bool = true;
+    const IS_KMEANS: bool = true;
+    const LOSS_IS_SQUARED: bool = true;
 
-    fn drift(isa: Isa, from: &[f64], to: &[f64]) -> f64 {
-        row::quick_distance(isa, from, to).sqrt()
+    #[inline(always)]
+    fn loss(squared: f64) -> f64 {
+        squared
     }
 
-    fn centres(_: &R, _: &[u32], sums: &Sums, _: &Runtime) -> Result<Centres> {
-        sums.means()
+    fn drift(isa: Isa, from: &[f64], to: &[f64]) -> f64 {
+        quick_distance(isa, from, to).sqrt()
+    }
+
+    fn merger_cost(isa: Isa, [a, b]: [Cluster; 2]) -> Option<f64> {
+        Some(a.mass * b.mass / (a.mass + b.mass) * quick_distance(isa, a.centre, b.centre))
     }
 }

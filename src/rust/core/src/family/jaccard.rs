@@ -1,14 +1,12 @@
 //! The expectation-based Jaccard family, for values from 0 to 1: one minus the intersection over
 //! the union, and the mean.
 
-use super::angle::unit_frame;
-use super::Family;
-use crate::data::{CentreIndex, Dense, Rows, Sparse, SparseTable, Table, Weights};
+use super::{Family, FromMeans};
+use crate::data::{CentreIndex, Rows};
 use crate::kernel::column_major::{ColumnMajorCentres, Product};
 use crate::kernel::Scores;
 use crate::simd::Isa;
-use crate::sums::Sums;
-use crate::{Centres, Result, Runtime};
+use crate::{Centres, Result};
 
 /// Two rows whose union is smaller than this count as both empty, and so as equal.
 const EMPTY_UNION: f64 = 1.0 / (1 << 26) as f64;
@@ -27,27 +25,27 @@ pub fn jaccard(shared: f64, both: f64) -> f64 {
 pub struct Jaccard;
 
 impl<R: Rows> Family<R> for Jaccard {
-    type CentreIndex = Shares;
+    type Index = Shares;
+    type CentreRule = FromMeans;
+
+    const MINIMISES_LOSS: bool = false;
+
+    #[inline(always)]
+    fn loss(squared: f64) -> f64 {
+        squared.sqrt()
+    }
 
     fn drift(_: Isa, _: &[f64], _: &[f64]) -> f64 {
         f64::INFINITY
     }
 
-    fn centres(_: &R, _: &[u32], sums: &Sums, _: &Runtime) -> Result<Centres> {
-        let mut means = sums.means()?;
-        // Running sums of fractions can end just below zero.
-        means.values_mut().iter_mut().for_each(|x| *x = x.clamp(0.0, 1.0));
-        Ok(means)
-    }
-}
-
-impl Jaccard {
-    pub fn load_dense(table: &Table, weights: Weights, runtime: &Runtime) -> Result<Dense> {
-        Dense::load_with(table, weights, |_, extents| Ok(unit_frame(extents.len())), runtime)
+    /// Running sums of fractions can end just below zero.
+    fn centre_from_mean(mean: &mut [f64]) {
+        mean.iter_mut().for_each(|x| *x = x.clamp(0.0, 1.0));
     }
 
-    pub fn load_sparse(table: &SparseTable, weights: Weights, runtime: &Runtime) -> Result<Sparse> {
-        Sparse::load_with(table, weights, |extents| unit_frame(extents.len()), runtime)
+    fn shares_nothing(squared: f64) -> bool {
+        squared == 1.0
     }
 }
 

@@ -1,12 +1,16 @@
 //! The course of a fit, iteration by iteration.
 
+use std::marker::PhantomData;
+
 use crate::data::{CentreIndex, Rows};
+use crate::family::Family;
 use crate::solution::Solution;
 use crate::{buffer, nearest, Centres, Result, Runtime};
 
 /// The state after one iteration.
-pub struct Snapshot {
-    pub centres: Centres,
+#[derive(Debug, Clone)]
+pub struct Snapshot<C = Centres> {
+    pub centres: C,
     /// Kept only on request.
     pub labels: Option<Vec<u32>>,
     /// Rows whose label differs from the snapshot before.
@@ -14,18 +18,20 @@ pub struct Snapshot {
     pub total: f64,
 }
 
-pub struct Recorder<'a, R> {
+pub struct Recorder<'a, R, F> {
+    family: PhantomData<F>,
     rows: &'a R,
     keeps_labels: bool,
     latest: Vec<u32>,
     pub snapshots: Vec<Snapshot>,
 }
 
-impl<'a, R: Rows> Recorder<'a, R> {
+impl<'a, R: Rows, F: Family<R>> Recorder<'a, R, F> {
     /// Records the seeds, each with the rows that are nearest to it.
     pub fn new(rows: &'a R, seeds: &Centres, keeps_labels: bool, runtime: &Runtime) -> Result<Self> {
-        let labels = nearest::labels(rows, &R::Means::new(runtime.isa, rows, seeds)?, runtime)?;
-        let mut recorder = Self { rows, keeps_labels, latest: labels.clone(), snapshots: Vec::new() };
+        let labels = nearest::labels(rows, &F::Index::new(runtime.isa, rows, seeds)?, runtime)?;
+        let mut recorder =
+            Self { family: PhantomData, rows, keeps_labels, latest: labels.clone(), snapshots: Vec::new() };
         recorder.push(labels, Some(seeds.try_clone()?), seeds.count(), runtime)?;
         Ok(recorder)
     }
@@ -45,7 +51,7 @@ impl<'a, R: Rows> Recorder<'a, R> {
 
     fn push(&mut self, labels: Vec<u32>, centres: Option<Centres>, clusters: usize, runtime: &Runtime) -> Result<()> {
         let Solution { labels, centres, total, .. } =
-            Solution::of_labels(self.rows, labels, centres, clusters, runtime)?;
+            Solution::of_labels::<R, F>(self.rows, labels, centres, clusters, runtime)?;
         let moved = labels.iter().zip(&self.latest).filter(|(now, before)| now != before).count();
         self.latest.copy_from_slice(&labels);
         self.snapshots.push(Snapshot { centres, labels: self.keeps_labels.then_some(labels), moved, total });

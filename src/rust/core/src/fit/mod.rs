@@ -1,6 +1,5 @@
-//! A whole k-means fit: runs the starts side by side, and keeps the best.
+//! The one driver of every fit in memory: runs the starts side by side, and searches from the best.
 
-pub mod centroids;
 mod history;
 mod sweep;
 mod warm_up;
@@ -15,31 +14,30 @@ pub use sweep::Sweep;
 use self::history::Recorder;
 use self::winner::Entrant;
 use crate::algorithm::{hartigan_wong, lloyd, macqueen, mini_batch, Observer};
-use crate::data::{Order, Rows};
-use crate::family::Euclidean;
+use crate::data::{CentreIndex, Order, Rows};
+use crate::family::Family;
 use crate::init::Start;
 use crate::nearest::screening_nanos;
-use crate::{buffer, search, Centres, Result, Runtime};
+use crate::{buffer, nearest, search, Centres, Result, Runtime};
 
+/// A way to refine a start.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Algorithm {
-    /// Hartigan-Wong, and then a search from the best start.
-    Auto {
-        effort: f64,
-    },
+    /// For squared Euclidean distances alone.
     HartiganWong,
     Lloyd,
+    /// For squared Euclidean distances alone.
     MacQueen,
-    /// Mini-batches, from a start that a search on a sample has improved.
-    MiniBatch {
-        effort: f64,
-    },
+    /// For centres that follow from means.
+    MiniBatch,
 }
 
-/// How to get from a start to a solution.
+/// How to get from the starts to a solution.
 #[derive(Debug, Clone, Copy)]
 pub struct Method {
     pub algorithm: Algorithm,
+    /// How long to search from the best start or, before mini-batches, on a sample. 0 for not at all.
+    pub effort: f64,
     /// The most iterations for each start.
     pub limit: u32,
 }
@@ -55,33 +53,42 @@ pub struct Plan {
 #[derive(Debug, Clone)]
 pub struct Fit {
     pub solution: Solution,
-    /// Each start's sum of squares.
+    /// Each start's total.
     pub start_totals: Vec<f64>,
     pub winner: usize,
 }
 
 impl Method {
-    pub fn refine<R: Rows>(self, rows: &R, start: &Centres, observer: Observer, runtime: &Runtime) -> Result<Refined> {
+    fn refine<R: Rows, F: Family<R>>(
+        self,
+        rows: &R,
+        start: &Centres,
+        observer: Observer,
+        runtime: &Runtime,
+    ) -> Result<Refined> {
         if start.count() == 1 {
             let labels = buffer::zeroed(rows.count())?;
             observer(&labels)?;
             return Ok(Refined { labels, centres: None, convergence: Convergence::AT_ONCE });
         }
         match self.algorithm {
-            Algorithm::Auto { .. } | Algorithm::HartiganWong => {
-                hartigan_wong::run(rows, start, self.limit, observer, runtime)
-            }
-            Algorithm::Lloyd => lloyd::run::<R, Euclidean>(rows, start, self.limit, observer, runtime),
+            Algorithm::HartiganWong => hartigan_wong::run(rows, start, self.limit, observer, runtime),
+            Algorithm::Lloyd => lloyd::run::<R, F>(rows, start, self.limit, observer, runtime),
             Algorithm::MacQueen => macqueen::run(rows, start, self.limit, observer, runtime),
-            Algorithm::MiniBatch { .. } => mini_batch::run(rows, start, self.limit, observer, runtime),
+            Algorithm::MiniBatch => mini_batch::run::<R, F>(rows, start, self.limit, observer, runtime),
         }
+    }
+
+    /// Whether a search over all rows follows the starts.
+    pub fn searches(self) -> bool {
+        self.effort > 0.0 && self.algorithm != Algorithm::MiniBatch
     }
 
     /// How `kmeans()` adds up this algorithm's sums of squares.
     fn order(self) -> Order {
         match self.algorithm {
-            Algorithm::Auto { .. } | Algorithm::HartiganWong => Order::ColumnByColumn,
-            Algorithm::Lloyd | Algorithm::MacQueen | Algorithm::MiniBatch { .. } => Order::RowByRow,
+            Algorithm::HartiganWong => Order::ColumnByColumn,
+            Algorithm::Lloyd | Algorithm::MacQueen | Algorithm::MiniBatch => Order::RowByRow,
         }
     }
 }
@@ -93,45 +100,70 @@ impl Plan {
     }
 
     /// Advances the progress bar by a step for each start.
-    pub fn run<R: Rows>(&self, rows: &R, runtime: &Runtime) -> Result<Fit> {
-        let leader = Mutex::new(None);
+    pub fn run<R: Rows, F: Family<R>>(&self, rows: &R, runtime: &Runtime) -> Result<Fit> {
+        let (leader, order) = (Mutex::new(None), F::IS_KMEANS.then(|| self.method.order()));
         let start_totals = runtime.map(self.starts.iter().enumerate(), self.nanos(rows), |(index, start)| {
-            let seeds = self.seeds(rows, start, runtime)?;
-            let refined = self.method.refine(rows, &seeds, &mut |_| Ok(()), runtime)?;
+            let refined = self.refine::<R, F>(rows, start, runtime)?;
             let running = refined.centres.is_some();
-            let solution = Solution::new(rows, refined, self.clusters, runtime)?;
+            let solution = Solution::new::<R, F>(rows, refined, self.clusters, runtime)?;
             let total = solution.total;
             let mut leader = leader.lock().expect("no start panicked");
-            Entrant::new(index, solution, running).challenge(&mut leader, rows, self.method.order())?;
+            Entrant::new(index, solution, running, self.method.limit).challenge(&mut leader, rows, order)?;
             runtime.advance(1);
             Ok(total)
         })?;
         let leader = leader.into_inner().expect("no start panicked");
-        let Entrant { start: winner, mut solution, .. } = leader.expect("a plan has a start");
-        if let (Algorithm::Auto { effort }, Some(seed)) = (self.method.algorithm, self.starts[0].fingerprint()) {
-            if solution.convergence.converged {
-                let better = search::improve(rows, &solution, effort, seed, runtime)?;
-                solution =
-                    better.map(|better| Solution { convergence: solution.convergence, ..better }).unwrap_or(solution);
-            }
-        }
-        Ok(Fit { solution, start_totals, winner })
+        let Entrant { start: winner, solution, .. } = leader.expect("a plan has a start");
+        Ok(Fit { solution: self.search::<R, F>(rows, solution, runtime)?, start_totals, winner })
     }
 
     /// Runs the winning start again under a recorder, so that the other starts pay nothing for it.
-    pub fn replay<R: Rows>(&self, rows: &R, fit: &Fit, keeps_labels: bool, runtime: &Runtime) -> Result<Vec<Snapshot>> {
-        let seeds = self.seeds(rows, &self.starts[fit.winner], runtime)?;
-        let mut recorder = Recorder::new(rows, &seeds, keeps_labels, runtime)?;
-        self.method.refine(rows, &seeds, &mut |labels| recorder.record(labels, runtime), runtime)?;
+    pub fn replay<R: Rows, F: Family<R>>(
+        &self,
+        rows: &R,
+        fit: &Fit,
+        keeps_labels: bool,
+        runtime: &Runtime,
+    ) -> Result<Vec<Snapshot>> {
+        let seeds = self.seeds::<R, F>(rows, &self.starts[fit.winner], runtime)?;
+        let mut recorder = Recorder::<R, F>::new(rows, &seeds, keeps_labels, runtime)?;
+        self.method.refine::<R, F>(rows, &seeds, &mut |labels| recorder.record(labels, runtime), runtime)?;
         recorder.finish(&fit.solution.labels, runtime)
     }
 
-    fn seeds<R: Rows>(&self, rows: &R, start: &Start, runtime: &Runtime) -> Result<Centres> {
-        match (self.method.algorithm, start.fingerprint()) {
-            (Algorithm::MiniBatch { effort }, Some(seed)) => {
-                warm_up::on_sample(rows, start, self.clusters, effort, seed, runtime)
-            }
-            _ => start.centres::<R, Euclidean>(rows, self.clusters, runtime),
+    fn seeds<R: Rows, F: Family<R>>(&self, rows: &R, start: &Start, runtime: &Runtime) -> Result<Centres> {
+        match start.fingerprint().filter(|_| self.method.algorithm == Algorithm::MiniBatch) {
+            Some(seed) => warm_up::on_sample::<R, F>(rows, start, self.clusters, self.method.effort, seed, runtime),
+            None => start.centres::<R, F>(rows, self.clusters, runtime),
         }
+    }
+
+    fn refine<R: Rows, F: Family<R>>(&self, rows: &R, start: &Start, runtime: &Runtime) -> Result<Refined> {
+        let seeds = self.seeds::<R, F>(rows, start, runtime)?;
+        if self.method.limit == 0 {
+            let labels = match start {
+                Start::Labels(labels) => buffer::collect(labels.iter().copied())?,
+                _ => nearest::labels(rows, &F::Index::new(runtime.isa, rows, &seeds)?, runtime)?,
+            };
+            return Ok(Refined { labels, centres: Some(seeds), convergence: Convergence::new(None, 0, 0) });
+        }
+        let mut refined = self.method.refine::<R, F>(rows, &seeds, &mut |_| Ok(()), runtime)?;
+        // The first pass has then confirmed the labels.
+        if matches!(start, Start::Labels(labels) if *labels == refined.labels) && refined.convergence.iterations <= 2 {
+            refined.convergence = Convergence { refills: refined.convergence.refills, ..Convergence::AT_ONCE };
+        }
+        Ok(refined)
+    }
+
+    /// A start that the limit cut short is left as it is, unless the optimum takes no iterating.
+    fn search<R: Rows, F: Family<R>>(&self, rows: &R, start: Solution, runtime: &Runtime) -> Result<Solution> {
+        let is_due = self.method.searches() && (start.convergence.converged || search::is_exact::<R, F>(rows));
+        let Some(seed) = self.starts[0].fingerprint().filter(|_| is_due && self.method.limit > 0) else {
+            return Ok(start);
+        };
+        let iterations = start.convergence.iterations.min(self.method.limit);
+        let convergence = Convergence { iterations, converged: true, ..start.convergence };
+        let better = search::improve::<R, F>(rows, &start, self.method.effort, seed, runtime)?;
+        Ok(Solution { convergence, ..better.unwrap_or(start) })
     }
 }

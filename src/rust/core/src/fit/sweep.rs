@@ -1,7 +1,8 @@
 //! A fit for each of several numbers of clusters.
 
-use super::{Algorithm, Fit, Method, Plan};
+use super::{Fit, Method, Plan};
 use crate::data::Rows;
+use crate::family::Family;
 use crate::init::{Seeder, Seeding, Start};
 use crate::random::Sampler;
 use crate::{search, Result, Runtime};
@@ -16,6 +17,9 @@ pub struct Sweep {
     pub starts: usize,
     /// Whether starts are drawn even for one cluster, as `kmeans()` does and `clusGap()` does not.
     pub draws_for_one: bool,
+    /// Whether each fit is also tried from the one below it, so that totals never rise with the number
+    /// of clusters.
+    pub grows: bool,
 }
 
 impl Sweep {
@@ -39,13 +43,11 @@ impl Sweep {
         self.clusters.iter().map(plan).collect()
     }
 
-    /// Runs the plans side by side. Where the method searches, each fit is also tried from the one
-    /// below it, so that totals never rise with the number of clusters.
-    pub fn run<R: Rows>(plans: &[Plan], rows: &R, runtime: &Runtime) -> Result<Vec<Fit>> {
+    /// Runs the plans side by side.
+    pub fn run<R: Rows, F: Family<R>>(&self, plans: &[Plan], rows: &R, runtime: &Runtime) -> Result<Vec<Fit>> {
         let nanos = plans.iter().fold(0, |nanos: usize, plan| nanos.saturating_add(plan.nanos(rows)));
-        let mut fits = runtime.map(plans.iter(), nanos, |plan| plan.run(rows, runtime))?;
-        let searches = |&at: &usize| matches!(plans[at].method.algorithm, Algorithm::Auto { .. });
-        let mut ascending: Vec<usize> = (0..plans.len()).filter(searches).collect();
+        let mut fits = runtime.map(plans.iter(), nanos, |plan| plan.run::<R, F>(rows, runtime))?;
+        let mut ascending: Vec<usize> = (0..plans.len()).filter(|_| self.grows).collect();
         ascending.sort_by_key(|&at| plans[at].clusters);
         for pair in ascending.windows(2) {
             let (below, plan, total) = (&fits[pair[0]].solution, &plans[pair[1]], fits[pair[1]].solution.total);
@@ -53,9 +55,9 @@ impl Sweep {
             if plan.clusters > below.centres.count() + 1 && total <= below.total {
                 continue;
             }
-            let mut grown = search::grow(rows, below, plan.method.limit, runtime)?;
+            let mut grown = search::grow::<R, F>(rows, below, plan.method.limit, runtime)?;
             while grown.centres.count() < plan.clusters {
-                grown = search::grow(rows, &grown, plan.method.limit, runtime)?;
+                grown = search::grow::<R, F>(rows, &grown, plan.method.limit, runtime)?;
             }
             // A fit is kept unless rounding cannot explain the gain.
             if grown.total < total * (1.0 - 1e-10) || total > below.total {

@@ -13,22 +13,26 @@ pub struct Entrant {
     pub solution: Solution,
     /// Whether the centres are running means, which `kmeans()` does not take afresh.
     running: bool,
+    /// Whether it ended with a cluster that cannot keep a row.
+    is_stuck: bool,
     ordered_total: Option<f64>,
 }
 
 impl Entrant {
-    pub fn new(start: usize, solution: Solution, running: bool) -> Self {
-        Self { start, solution, running, ordered_total: None }
+    pub fn new(start: usize, solution: Solution, running: bool, limit: u32) -> Self {
+        let is_stuck = !solution.convergence.converged && solution.convergence.iterations <= limit;
+        Self { start, solution, running, is_stuck, ordered_total: None }
     }
 
-    /// Takes the lead if it has earned it.
-    pub fn challenge<R: Rows>(mut self, leader: &mut Option<Self>, rows: &R, order: Order) -> Result<()> {
+    /// Takes the lead if it has earned it. `order` is that of `kmeans()`, where that is followed.
+    pub fn challenge<R: Rows>(mut self, leader: &mut Option<Self>, rows: &R, order: Option<Order>) -> Result<()> {
         if let Some(leader) = leader {
             let (mut ours, mut theirs) = (self.solution.total, leader.solution.total);
-            if (ours - theirs).abs() <= CLOSE * theirs && !self.is_relabelling_of(leader) {
+            let is_close = (ours - theirs).abs() <= CLOSE * theirs;
+            if let Some(order) = order.filter(|_| is_close && !self.is_relabelling_of(leader)) {
                 (ours, theirs) = (self.ordered_total(rows, order)?, leader.ordered_total(rows, order)?);
             }
-            if (ours, self.start) >= (theirs, leader.start) {
+            if (self.is_stuck, ours, self.start) >= (leader.is_stuck, theirs, leader.start) {
                 return Ok(());
             }
         }

@@ -9,23 +9,31 @@ use rand::RngCore;
 use crate::data::{distinct, Rows};
 use crate::family::Family;
 use crate::random::{generator, Generator, Sampler};
+use crate::sums::Sums;
 use crate::{buffer, Centres, Result, Runtime};
 
 /// The recipe for one start. It gives the same centres whenever, and on whichever thread, it runs.
 #[derive(Debug, Clone)]
 pub enum Start {
     Given(Centres),
+    /// The centres of labels that leave no cluster empty.
+    Labels(Vec<u32>),
     Rows(Vec<u32>),
-    PlusPlus { generator: Generator, candidates: usize },
-    Partition { generator: Generator },
+    PlusPlus {
+        generator: Generator,
+        candidates: usize,
+    },
+    Partition {
+        generator: Generator,
+    },
 }
 
 impl Start {
     /// A seed for further random choices, which then cost the caller's generator nothing. Given
-    /// centres have none, as they are to be honoured.
+    /// centres and labels have none, as they are to be honoured.
     pub fn fingerprint(&self) -> Option<u64> {
         match self {
-            Self::Given(_) => None,
+            Self::Given(_) | Self::Labels(_) => None,
             Self::Rows(chosen) => Some(chosen.iter().fold(0, |seed, &row| generator(seed, row.into()).next_u64())),
             Self::PlusPlus { generator, .. } | Self::Partition { generator } => Some(generator.clone().next_u64()),
         }
@@ -34,6 +42,7 @@ impl Start {
     pub fn centres<R: Rows, F: Family<R>>(&self, rows: &R, clusters: usize, runtime: &Runtime) -> Result<Centres> {
         match self.clone() {
             Self::Given(centres) => Ok(centres),
+            Self::Labels(labels) => F::centres(rows, &labels, &Sums::of(rows, &labels, clusters, runtime)?, runtime),
             Self::Rows(chosen) => rows.centres_at(&chosen),
             Self::PlusPlus { mut generator, candidates } => {
                 let chosen = plus_plus::choose::<R, F>(rows, clusters, candidates, &mut generator, runtime)?;

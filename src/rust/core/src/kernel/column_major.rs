@@ -42,6 +42,7 @@ impl Term for SquaredGap {
 }
 
 /// Centres stored column by column.
+#[derive(Debug)]
 pub struct ColumnMajorCentres {
     isa: Isa,
     values: Vec<f64>,

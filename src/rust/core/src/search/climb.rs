@@ -6,6 +6,7 @@ use super::move_costs::MoveCosts;
 use super::trial::{Trial, Trials};
 use super::{converge, is_better, relocate, TO_CONVERGENCE};
 use crate::data::Rows;
+use crate::family::Family;
 use crate::random::Generator;
 use crate::solution::Solution;
 use crate::{Centres, Result, Runtime};
@@ -37,7 +38,7 @@ fn budget(effort: f64, full_run: f64) -> f64 {
 }
 
 /// A solution that is better than `start`, if one turns up.
-pub fn climb<R: Rows>(
+pub fn climb<R: Rows, F: Family<R>>(
     rows: &R,
     start: &Solution,
     effort: f64,
@@ -49,17 +50,17 @@ pub fn climb<R: Rows>(
     let (mut best, mut costs, mut was_hopeless) = (None, None, false);
     while runs_left > 0.0 {
         let current = best.as_ref().unwrap_or(start);
-        let fresh = MoveCosts::new(rows, current, costs.as_ref(), generator.random(), runtime)?;
+        let fresh = MoveCosts::new::<R, F>(rows, current, costs.as_ref(), generator.random(), runtime)?;
         let costs = &*costs.insert(fresh);
         let Some(trials) = Trials::new(costs) else { break };
-        let mut proposal = relocate::all_sure(current, costs)?;
+        let mut proposal = relocate::all_sure::<R, F>(current, costs)?;
         // That forfeits one unit of effort, which is all of the default.
         if costs.is_hopeless() && !std::mem::replace(&mut was_hopeless, true) {
             runs_left -= RUNS_PER_EFFORT;
         }
         let found = loop {
             if let Some(centres) = proposal.take() {
-                let found = converge(rows, &centres, TO_CONVERGENCE, runtime)?;
+                let found = converge::<R, F>(rows, &centres, TO_CONVERGENCE, runtime)?;
                 if found.total > current.total * (1.0 - FREE_GAIN) {
                     runs_left -= RUNS_PER_POLISH;
                 }
@@ -72,7 +73,7 @@ pub fn climb<R: Rows>(
             }
             let (round, runs) = draw_round(&trials, full_run, generator);
             runs_left -= runs;
-            proposal = combine_wins(rows, current, costs, &round, runtime)?;
+            proposal = combine_wins::<R, F>(rows, current, costs, &round, runtime)?;
         };
         best = Some(found);
     }
@@ -91,7 +92,7 @@ fn draw_round(trials: &Trials, full_run: f64, generator: &mut Generator) -> (Vec
 }
 
 /// The centres after the best trials that share no cluster, if any trial gained.
-fn combine_wins<R: Rows>(
+fn combine_wins<R: Rows, F: Family<R>>(
     rows: &R,
     current: &Solution,
     costs: &MoveCosts,
@@ -99,7 +100,7 @@ fn combine_wins<R: Rows>(
     runtime: &Runtime,
 ) -> Result<Option<Centres>> {
     let nanos = round.iter().map(|trial| trial.rows * (60 + 4 * rows.width())).sum();
-    let outcomes = runtime.map(round.iter(), nanos, |trial| trial.run(rows, current, costs, runtime))?;
+    let outcomes = runtime.map(round.iter(), nanos, |trial| trial.run::<R, F>(rows, current, costs, runtime))?;
     let mut wins: Vec<_> = round.iter().zip(outcomes).filter_map(|(trial, win)| Some((&trial.region, win?))).collect();
     if wins.is_empty() {
         return Ok(None);

@@ -1,7 +1,7 @@
-//! Looks for a lower sum of squares than a converged fit has, by moving its misplaced centres.
+//! Looks for a lower total than a converged fit has, by moving its misplaced centres.
 //!
 //! The search takes the same path whatever the effort, which only says where to stop. Every stop
-//! is a Hartigan-Wong optimum that is lower than the one before, so more effort is never worse.
+//! is an optimum of the family's refiner that is lower than the one before, so more effort is never worse.
 
 mod climb;
 mod exact_1d;
@@ -11,8 +11,9 @@ mod trial;
 
 use self::climb::climb;
 use self::move_costs::Split;
-use crate::algorithm::hartigan_wong;
+use crate::algorithm::{hartigan_wong, lloyd};
 use crate::data::Rows;
+use crate::family::Family;
 use crate::random::{generator, Generator};
 use crate::sample::{Repeats, Sample};
 use crate::simd::Isa;
@@ -30,8 +31,16 @@ const TRANSFORMING: f64 = 0.2;
 
 pub const TO_CONVERGENCE: u32 = i32::MAX as u32;
 
+/// Lloyd's algorithm can cycle where centres do not minimise the loss.
+const MOST_LLOYD_ITERATIONS: u32 = 1000;
+
+/// Whether the search ends at the proven optimum, wherever it starts.
+pub fn is_exact<R: Rows, F: Family<R>>(rows: &R) -> bool {
+    F::IS_KMEANS && rows.dim() == 1
+}
+
 /// A solution that is better than `start`, if the search finds one.
-pub fn improve<R: Rows>(
+pub fn improve<R: Rows, F: Family<R>>(
     rows: &R,
     start: &Solution,
     effort: f64,
@@ -42,32 +51,33 @@ pub fn improve<R: Rows>(
     if clusters == 1 || start.total == 0.0 || effort == 0.0 {
         return Ok(None);
     }
-    if rows.dim() == 1 {
+    if is_exact::<R, F>(rows) {
         let labels = exact_1d::optimum(rows, clusters, start.total, runtime)?;
-        let optimum = Solution::of_labels(rows, labels, None, clusters, runtime)?;
+        let optimum = Solution::of_labels::<R, F>(rows, labels, None, clusters, runtime)?;
         return Ok(is_better(&optimum, start).then_some(optimum));
     }
     let generator = &mut generator(seed, 0);
-    if is_well_apart(start, runtime.isa) {
+    if is_well_apart::<R, F>(start, runtime.isa) {
         // The first unit of effort would all but surely be wasted.
-        return climb(rows, start, effort - 1.0, generator, runtime);
+        return climb::<R, F>(rows, start, effort - 1.0, generator, runtime);
     }
     if rows.count() <= 2 * Sample::size_for(clusters) {
-        return climb(rows, start, effort, generator, runtime);
+        return climb::<R, F>(rows, start, effort, generator, runtime);
     }
     // On long data, the first unit of effort goes to samples.
-    let best = improve_by_samples(rows, start, generator, runtime)?;
-    Ok(climb(rows, best.as_ref().unwrap_or(start), effort - 1.0, generator, runtime)?.or(best))
+    let best = improve_by_samples::<R, F>(rows, start, generator, runtime)?;
+    Ok(climb::<R, F>(rows, best.as_ref().unwrap_or(start), effort - 1.0, generator, runtime)?.or(best))
 }
 
 /// Whether merging any two clusters would cost twice what any split could gain, which is at
-/// most the whole sum of squares of a cluster.
-fn is_well_apart(solution: &Solution, isa: Isa) -> bool {
+/// most the whole loss of a cluster.
+fn is_well_apart<R: Rows, F: Family<R>>(solution: &Solution, isa: Isa) -> bool {
     let most_gain = solution.within.iter().fold(0.0, |most, &within| within.max(most));
-    (1..solution.within.len()).all(|a| (0..a).all(|b| solution.merger_cost(a, b, isa) > 2.0 * most_gain))
+    let merger_cost = |a, b| F::merger_cost(isa, [solution.cluster(a), solution.cluster(b)]);
+    (1..solution.within.len()).all(|a| (0..a).all(|b| merger_cost(a, b).is_some_and(|cost| cost > 2.0 * most_gain)))
 }
 
-fn improve_by_samples<R: Rows>(
+fn improve_by_samples<R: Rows, F: Family<R>>(
     rows: &R,
     start: &Solution,
     generator: &mut Generator,
@@ -77,13 +87,13 @@ fn improve_by_samples<R: Rows>(
     loop {
         let current = best.as_ref().unwrap_or(start);
         let size = Sample::size_for(current.centres.count());
-        let sample = Sample::draw(rows, current, size, Repeats::Merged, generator, runtime)?.copy(rows)?;
-        let before = converge(&sample, &current.centres, TO_CONVERGENCE, runtime)?;
-        let after = climb(&sample, &before, 1.0, generator, runtime)?;
+        let sample = Sample::draw::<R, F>(rows, current, size, Repeats::Merged, generator, runtime)?.copy(rows)?;
+        let before = converge::<R, F>(&sample, &current.centres, TO_CONVERGENCE, runtime)?;
+        let after = climb::<R, F>(&sample, &before, 1.0, generator, runtime)?;
         let Some(after) = after.filter(|after| after.total < before.total * (1.0 - CONVINCING)) else {
             return Ok(best);
         };
-        let found = converge(rows, &after.centres, TO_CONVERGENCE, runtime)?;
+        let found = converge::<R, F>(rows, &after.centres, TO_CONVERGENCE, runtime)?;
         let is_transformed = found.total > 0.0 && found.total < current.total * (1.0 - TRANSFORMING);
         if is_better(&found, current) {
             best = Some(found);
@@ -96,10 +106,11 @@ fn improve_by_samples<R: Rows>(
 
 /// A solution with one more cluster, and a total that is no higher. The rows must have more
 /// distinct values than `solution` has clusters.
-pub fn grow<R: Rows>(rows: &R, solution: &Solution, limit: u32, runtime: &Runtime) -> Result<Solution> {
-    let members = move_costs::members(solution)?;
+pub fn grow<R: Rows, F: Family<R>>(rows: &R, solution: &Solution, limit: u32, runtime: &Runtime) -> Result<Solution> {
+    let members = solution.partition().members()?;
     let splits = runtime.map(members.iter().enumerate(), Split::nanos(rows), |(cluster, members)| {
-        let Split { gain, halves } = Split::new(rows, members, solution.within[cluster], cluster as u64, runtime)?;
+        let Split { gain, halves } =
+            Split::new::<R, F>(rows, members, solution.within[cluster], cluster as u64, runtime)?;
         Ok(halves.map(|halves| (cluster, gain, halves)))
     })?;
     let distinct = solution.centres.count();
@@ -108,15 +119,29 @@ pub fn grow<R: Rows>(rows: &R, solution: &Solution, limit: u32, runtime: &Runtim
     let mut centres = solution.centres.try_clone()?;
     centres[cluster].copy_from_slice(&halves[0]);
     centres.push(&halves[1]);
-    converge(rows, &centres, limit, runtime)
+    converge::<R, F>(rows, &centres, limit, runtime)
 }
 
 fn is_better(found: &Solution, known: &Solution) -> bool {
-    found.total < known.total * (1.0 - BETTER)
+    found.convergence.converged && found.total < known.total * (1.0 - BETTER)
 }
 
-/// Hartigan-Wong, for at most `limit` iterations.
-pub fn converge<R: Rows>(rows: &R, start: &Centres, limit: u32, runtime: &Runtime) -> Result<Solution> {
-    let refined = hartigan_wong::run(rows, start, limit, &mut |_| Ok(()), runtime)?;
-    Solution::new(rows, refined, start.count(), runtime)
+/// The family's own refiner, for at most `limit` iterations.
+pub fn converge<R: Rows, F: Family<R>>(rows: &R, start: &Centres, limit: u32, runtime: &Runtime) -> Result<Solution> {
+    let refined = if F::IS_KMEANS {
+        hartigan_wong::run(rows, start, limit, &mut |_| Ok(()), runtime)?
+    } else {
+        lloyd::run::<R, F>(rows, start, limit.min(MOST_LLOYD_ITERATIONS), &mut |_| Ok(()), runtime)?
+    };
+    Solution::new::<R, F>(rows, refined, start.count(), runtime)
+}
+
+/// Refines about as far as that many iterations of Hartigan-Wong get, each with its quick stage.
+fn refine_briefly<R: Rows, F: Family<R>>(
+    rows: &R,
+    start: &Centres,
+    iterations: u32,
+    runtime: &Runtime,
+) -> Result<Solution> {
+    converge::<R, F>(rows, start, if F::IS_KMEANS { iterations } else { 4 * iterations }, runtime)
 }

@@ -1,20 +1,20 @@
 //! What each cluster of a solution is worth: the cost of dropping its centre, and the gain from
 //! splitting it in two.
 
-use super::converge;
+use super::refine_briefly;
 use crate::data::{CentreIndex, Rows};
-use crate::family::Euclidean;
+use crate::family::Family;
 use crate::init::plus_plus;
 use crate::nearest::map_rows;
 use crate::random::generator;
 use crate::solution::Solution;
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime};
 
 pub struct MoveCosts {
-    pub clusters: Vec<Cluster>,
+    pub clusters: Vec<ClusterCosts>,
 }
 
-pub struct Cluster {
+pub struct ClusterCosts {
     pub members: Vec<u32>,
     /// The runners-up of its rows, the most frequent first, each with its share of them.
     pub neighbours: Vec<(usize, f64)>,
@@ -34,7 +34,7 @@ pub struct Split {
 
 impl MoveCosts {
     /// Splits are taken over from `earlier` for the clusters that have not changed.
-    pub fn new<R: Rows>(
+    pub fn new<R: Rows, F: Family<R>>(
         rows: &R,
         solution: &Solution,
         earlier: Option<&Self>,
@@ -42,27 +42,26 @@ impl MoveCosts {
         runtime: &Runtime,
     ) -> Result<Self> {
         let Solution { labels, centres, .. } = solution;
-        let means = R::Means::new(runtime.isa, rows, centres)?;
-        let alternatives = map_rows(rows, &means, runtime, |finder, row, lane| {
-            let [nearest, runner_up] = finder.two_nearest(rows, &means, row, lane);
+        let index = F::Index::new(runtime.isa, rows, centres)?;
+        let alternatives = map_rows(rows, &index, runtime, |finder, row, lane| {
+            let [nearest, runner_up] = finder.two_nearest(rows, &index, row, lane);
             let other = if nearest == labels[row] { runner_up } else { nearest };
-            (other, rows.weight(row) * means.quick(rows, row, other as usize))
+            (other, rows.weight(row) * F::loss(index.quick(rows, row, other as usize)))
         })?;
-        let tasks = members(solution)?.into_iter().enumerate();
+        let tasks = solution.partition().members()?.into_iter().enumerate();
         let clusters = runtime.map(tasks, Split::nanos(rows), |(own, members)| {
             let neighbours = tally(members.iter().map(|&row| alternatives[row as usize].0));
             let dispersal = members.iter().map(|&row| alternatives[row as usize].1).sum::<f64>() - solution.within[own];
-            let mergers = neighbours
-                .iter()
-                .take(4)
-                .map(|&(other, _)| (solution.merger_cost(own, other, runtime.isa), Some(other)));
+            let mergers = neighbours.iter().take(4).filter_map(|&(other, _)| {
+                Some((F::merger_cost(runtime.isa, [own, other].map(|at| solution.cluster(at)))?, Some(other)))
+            });
             let (drop_cost, merges_with) =
                 mergers.fold((dispersal, None), |best, next| if next.0 < best.0 { next } else { best });
             let split = match earlier.map(|earlier| &earlier.clusters[own]) {
                 Some(before) if before.members == members => before.split.clone(),
-                _ => Split::new(rows, &members, solution.within[own], seed.wrapping_add(own as u64), runtime)?,
+                _ => Split::new::<R, F>(rows, &members, solution.within[own], seed.wrapping_add(own as u64), runtime)?,
             };
-            Ok(Cluster { members, neighbours, drop_cost, merges_with, split })
+            Ok(ClusterCosts { members, neighbours, drop_cost, merges_with, split })
         })?;
         Ok(Self { clusters })
     }
@@ -85,7 +84,7 @@ impl MoveCosts {
         self.clusters.iter().all(|cluster| 4.0 * most_gain < cluster.drop_cost)
     }
 
-    fn ranked(&self, key: impl Fn(&Cluster) -> f64) -> Vec<usize> {
+    fn ranked(&self, key: impl Fn(&ClusterCosts) -> f64) -> Vec<usize> {
         let mut ranked: Vec<usize> = (0..self.clusters.len()).collect();
         ranked.sort_by(|&a, &b| key(&self.clusters[a]).total_cmp(&key(&self.clusters[b])));
         ranked
@@ -98,24 +97,22 @@ impl Split {
         rows.count() * (40 + 3 * rows.width())
     }
 
-    /// 2-means on a cluster whose sum of squares is `within`.
-    pub fn new<R: Rows>(rows: &R, members: &[u32], within: f64, seed: u64, runtime: &Runtime) -> Result<Self> {
+    /// Makes two of a cluster whose loss is `within`.
+    pub fn new<R: Rows, F: Family<R>>(
+        rows: &R,
+        members: &[u32],
+        within: f64,
+        seed: u64,
+        runtime: &Runtime,
+    ) -> Result<Self> {
         if members.iter().all(|&row| rows.same(row as usize, members[0] as usize)) {
             return Ok(Self { gain: 0.0, halves: None });
         }
         let cluster = rows.select(members, rows.weights().select(members)?)?;
-        let seeds = plus_plus::choose::<R, Euclidean>(&cluster, 2, 3, &mut generator(seed, 0), runtime)?;
-        let halves = converge(&cluster, &cluster.centres_at(&seeds)?, 1, runtime)?;
+        let seeds = plus_plus::choose::<R, F>(&cluster, 2, 3, &mut generator(seed, 0), runtime)?;
+        let halves = refine_briefly::<R, F>(&cluster, &cluster.centres_at(&seeds)?, 1, runtime)?;
         Ok(Self { gain: within - halves.total, halves: Some(halves.centres) })
     }
-}
-
-/// The rows of each cluster.
-pub fn members(solution: &Solution) -> Result<Vec<Vec<u32>>> {
-    let room = solution.stats.iter().map(|stats| buffer::with_capacity(stats.size as usize));
-    let mut members = room.collect::<Result<Vec<Vec<u32>>>>()?;
-    solution.labels.iter().zip(0..).for_each(|(&label, row)| members[label as usize].push(row));
-    Ok(members)
 }
 
 fn tally(clusters: impl Iterator<Item = u32>) -> Vec<(usize, f64)> {

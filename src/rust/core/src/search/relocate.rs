@@ -1,6 +1,8 @@
 //! Moves a centre from where it is least missed to where it helps most.
 
-use super::move_costs::{Cluster, MoveCosts};
+use super::move_costs::{ClusterCosts, MoveCosts};
+use crate::data::Rows;
+use crate::family::Family;
 use crate::solution::Solution;
 use crate::{Centres, Result};
 
@@ -12,11 +14,18 @@ pub struct Relocation {
 
 impl Relocation {
     /// Calls `place` with each cluster whose centre changes, and its new centre.
-    pub fn apply(self, solution: &Solution, costs: &MoveCosts, mut place: impl FnMut(usize, &[f64])) {
+    pub fn apply<R: Rows, F: Family<R>>(
+        self,
+        solution: &Solution,
+        costs: &MoveCosts,
+        mut place: impl FnMut(usize, &[f64]),
+    ) {
         if let Some(partner) = costs.clusters[self.dropped].merges_with {
             let (a, b) = (solution.stats[self.dropped].mass, solution.stats[partner].mass);
             let pairs = solution.centres[self.dropped].iter().zip(&solution.centres[partner]);
-            place(partner, &pairs.map(|(x, y)| y + (x - y) * (a / (a + b))).collect::<Vec<_>>());
+            let mut merged: Vec<f64> = pairs.map(|(x, y)| y + (x - y) * (a / (a + b))).collect();
+            F::centre_from_mean(&mut merged);
+            place(partner, &merged);
         }
         let halves = costs.clusters[self.split].split.halves.as_ref().expect("the cluster can be split");
         place(self.split, &halves[0]);
@@ -26,14 +35,14 @@ impl Relocation {
 
 /// The centres after all relocations that gain more than they cost, if there are any. No two of
 /// them touch the same cluster, so their gains add up.
-pub fn all_sure(solution: &Solution, costs: &MoveCosts) -> Result<Option<Centres>> {
+pub fn all_sure<R: Rows, F: Family<R>>(solution: &Solution, costs: &MoveCosts) -> Result<Option<Centres>> {
     let clusters = &costs.clusters;
     let mut centres = None;
     let mut touched = vec![false; clusters.len()];
     let drops = costs.by_drop_cost();
     for split in costs.by_split_gain() {
         let receivers = |dropped: usize| {
-            let Cluster { merges_with, neighbours, .. } = &clusters[dropped];
+            let ClusterCosts { merges_with, neighbours, .. } = &clusters[dropped];
             let dispersed = neighbours.iter().map(|&(other, _)| other).filter(|_| merges_with.is_none());
             dispersed.chain(*merges_with).chain([dropped])
         };
@@ -46,7 +55,7 @@ pub fn all_sure(solution: &Solution, costs: &MoveCosts) -> Result<Option<Centres
             None => centres.insert(solution.centres.try_clone()?),
         };
         Relocation { dropped, split }
-            .apply(solution, costs, |cluster, centre| centres[cluster].copy_from_slice(centre));
+            .apply::<R, F>(solution, costs, |cluster, centre| centres[cluster].copy_from_slice(centre));
     }
     Ok(centres)
 }

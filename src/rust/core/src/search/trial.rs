@@ -8,8 +8,9 @@ use rand::Rng;
 
 use super::move_costs::MoveCosts;
 use super::relocate::Relocation;
-use super::{converge, BETTER};
+use super::{refine_briefly, BETTER};
 use crate::data::Rows;
+use crate::family::Family;
 use crate::random::Generator;
 use crate::solution::Solution;
 use crate::{buffer, Centres, Result, Runtime};
@@ -106,7 +107,7 @@ impl<'a> Trials<'a> {
 }
 
 impl Trial {
-    pub fn run<R: Rows>(
+    pub fn run<R: Rows, F: Family<R>>(
         &self,
         rows: &R,
         current: &Solution,
@@ -124,10 +125,15 @@ impl Trial {
             start[slot].copy_from_slice(centre);
         };
         match self.change {
-            Change::Relocate(relocation) => relocation.apply(current, costs, place),
+            Change::Relocate(relocation) => relocation.apply::<R, F>(current, costs, place),
             Change::Swap { cluster, row } => place(cluster, &rows.centres_at(&[row])?[0]),
         }
-        let after = converge(&rows.select(&chosen, rows.weights().select(&chosen)?)?, &start, ITERATIONS, runtime)?;
+        let after = refine_briefly::<R, F>(
+            &rows.select(&chosen, rows.weights().select(&chosen)?)?,
+            &start,
+            ITERATIONS,
+            runtime,
+        )?;
         let gain = self.region.iter().map(|&cluster| current.within[cluster]).sum::<f64>() - after.total;
         Ok((gain > BETTER * current.total).then_some(Win { gain, centres: after.centres }))
     }

@@ -1,4 +1,5 @@
 use rkmeans_core::data::Rows;
+use rkmeans_core::family::Euclidean;
 use rkmeans_core::fit::{Algorithm, Method, Plan};
 use rkmeans_core::init::Start;
 use rkmeans_core::solution::Solution;
@@ -8,9 +9,13 @@ use crate::cases::{self, on_every_runtime, Case, Kind, Points};
 use crate::reference::{self, Outcome, LIMIT};
 
 pub fn solve(rows: &impl Rows, algorithm: Algorithm, start: &[u32], runtime: &Runtime) -> Solution {
+    solve_with(rows, algorithm, 0.0, start, runtime)
+}
+
+pub fn solve_with(rows: &impl Rows, algorithm: Algorithm, effort: f64, start: &[u32], runtime: &Runtime) -> Solution {
     let starts = vec![Start::Rows(start.to_vec())];
-    Plan { method: Method { algorithm, limit: LIMIT }, clusters: start.len(), starts }
-        .run(rows, runtime)
+    Plan { method: Method { algorithm, effort, limit: LIMIT }, clusters: start.len(), starts }
+        .run::<_, Euclidean>(rows, runtime)
         .unwrap()
         .solution
 }
@@ -59,12 +64,15 @@ fn sparse_rows_give_the_partition_of_dense_ones() {
     for (seed, (count, dim, clusters)) in (0..).zip([(200, 30, 4), (1500, 60, 21), (6000, 40, 3), (150, 500, 9)]) {
         let mut case = Case::new(seed, Kind::Sparse, count, dim, seed % 2 == 1);
         let start = case.distinct_rows(clusters);
-        for algorithm in
-            [Algorithm::Lloyd, Algorithm::MacQueen, Algorithm::HartiganWong, Algorithm::Auto { effort: 2.0 }]
-        {
-            let dense = solve(&case.dense(&Runtime::default()), algorithm, &start, &Runtime::default());
+        for (algorithm, effort) in [
+            (Algorithm::Lloyd, 0.0),
+            (Algorithm::MacQueen, 0.0),
+            (Algorithm::HartiganWong, 0.0),
+            (Algorithm::HartiganWong, 2.0),
+        ] {
+            let dense = solve_with(&case.dense(&Runtime::default()), algorithm, effort, &start, &Runtime::default());
             on_every_runtime(|runtime| {
-                let sparse = solve(&case.sparse(runtime), algorithm, &start, runtime);
+                let sparse = solve_with(&case.sparse(runtime), algorithm, effort, &start, runtime);
                 assert!(sparse.labels == dense.labels, "{algorithm:?}, seed {seed}");
                 assert!((sparse.total / dense.total - 1.0).abs() < 1e-10);
             });

@@ -1,14 +1,13 @@
 use rand::Rng;
 use rkmeans_core::data::Rows;
+use rkmeans_core::family::Euclidean;
 use rkmeans_core::fit::Algorithm;
 use rkmeans_core::solution::Solution;
 use rkmeans_core::{search, Runtime};
 
-use crate::algorithms::solve;
+use crate::algorithms::{solve, solve_with};
 use crate::cases::{self, on_every_runtime, Case, KINDS};
 use crate::reference::Partition;
-
-const AUTO: Algorithm = Algorithm::Auto { effort: 1.0 };
 
 fn partition<'a>(case: &'a Case, solution: &Solution) -> Partition<'a> {
     let labels = solution.labels.iter().map(|&label| label as usize).collect();
@@ -22,7 +21,7 @@ fn more_effort_is_never_worse_and_always_ends_at_an_optimum() {
         let (start, rows) = (case.distinct_rows(clusters), case.dense(&runtime));
         let mut before = solve(&rows, Algorithm::HartiganWong, &start, &runtime);
         for effort in [0.5, 1.0, 2.0, 3.0] {
-            let found = solve(&rows, Algorithm::Auto { effort }, &start, &runtime);
+            let found = solve_with(&rows, Algorithm::HartiganWong, effort, &start, &runtime);
             assert!(found.total < before.total * (1.0 - 1e-10) || found.labels == before.labels, "{name}");
             assert!(
                 partition(&case, &found).best_single_gain() <= 1e-7 * rows.restore_squares(found.total) + 1e-20,
@@ -38,7 +37,8 @@ fn the_search_is_the_same_on_every_runtime() {
     for (mut case, clusters, name) in cases::all().step_by(3) {
         let (start, mut first) = (case.distinct_rows(clusters), None);
         on_every_runtime(|runtime| {
-            let Solution { labels, total, .. } = solve(&case.dense(runtime), AUTO, &start, runtime);
+            let Solution { labels, total, .. } =
+                solve_with(&case.dense(runtime), Algorithm::HartiganWong, 1.0, &start, runtime);
             assert!(*first.get_or_insert_with(|| (labels.clone(), total)) == (labels, total), "{name}");
         });
     }
@@ -72,7 +72,7 @@ fn one_column_is_solved_exactly() {
         let clusters = case.random.random_range(2..=case.points.len().min(30));
         let start = case.distinct_rows(clusters);
         let (rows, best) = (case.dense(&runtime), best_cuts(&case, start.len()));
-        let found = rows.restore_squares(solve(&rows, AUTO, &start, &runtime).total);
+        let found = rows.restore_squares(solve_with(&rows, Algorithm::HartiganWong, 1.0, &start, &runtime).total);
         assert!((found - best).abs() <= 1e-9 * best + 1e-12, "seed {seed}: {found} against {best}");
     }
 }
@@ -82,8 +82,8 @@ fn growing_adds_a_cluster_and_lowers_the_total() {
     let runtime = Runtime::default();
     for (mut case, clusters, name) in cases::all().step_by(5) {
         let (start, rows) = (case.distinct_rows(clusters), case.dense(&runtime));
-        let before = solve(&rows, AUTO, &start[1..], &runtime);
-        let grown = search::grow(&rows, &before, 1000, &runtime).unwrap();
+        let before = solve_with(&rows, Algorithm::HartiganWong, 1.0, &start[1..], &runtime);
+        let grown = search::grow::<_, Euclidean>(&rows, &before, 1000, &runtime).unwrap();
         assert!(grown.within.len() == start.len() && grown.total <= before.total, "{name}");
         let total = rows.restore_squares(grown.total);
         assert!((partition(&case, &grown).total() - total).abs() <= 1e-6 * total + 1e-20, "{name}");

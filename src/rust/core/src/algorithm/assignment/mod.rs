@@ -1,8 +1,10 @@
 //! The first half of Lloyd's iteration: rules that turn centres into labels.
 
 mod nearest;
+mod ties;
 
 pub use nearest::NearestCentre;
+pub use ties::{scattered_label, spread_ties};
 
 use crate::sums::Move;
 

@@ -3,6 +3,7 @@
 mod means;
 
 use std::mem::MaybeUninit;
+use std::sync::OnceLock;
 
 use super::{Frame, Order, Rows, Table, Weights};
 use crate::buffer::{self, Aligned};
@@ -21,6 +22,7 @@ pub struct Dense {
     count: usize,
     dim: usize,
     weights: Weights,
+    row_constants: OnceLock<Vec<f64>>,
     frame: Frame,
     transform: ScreenTransform,
 }
@@ -65,7 +67,7 @@ impl Dense {
             })?;
         }
         let transform = ScreenTransform::new(&typical_row(rows, dim), frame.screen_unit());
-        Ok(Self { values, count, dim, weights, frame, transform })
+        Ok(Self { values, count, dim, weights, row_constants: OnceLock::new(), frame, transform })
     }
 
     #[inline(always)]
@@ -112,6 +114,10 @@ impl Rows for Dense {
         &self.weights
     }
 
+    fn row_constants(&self) -> &OnceLock<Vec<f64>> {
+        &self.row_constants
+    }
+
     #[inline(always)]
     fn entries(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
         self.row(row).iter().copied().enumerate()
@@ -138,7 +144,15 @@ impl Rows for Dense {
         let mut values = Aligned::zeroed(chosen.len() * self.dim + PADDING)?;
         values.chunks_mut(self.dim).zip(chosen).for_each(|(copy, &row)| copy.copy_from_slice(self.row(row as usize)));
         let (frame, transform) = (self.frame.clone(), self.transform.clone());
-        Ok(Self { values, count: chosen.len(), dim: self.dim, weights, frame, transform })
+        Ok(Self {
+            values,
+            count: chosen.len(),
+            dim: self.dim,
+            weights,
+            row_constants: OnceLock::new(),
+            frame,
+            transform,
+        })
     }
 
     fn ordered_scatter(&self, labels: &[u32], centres: &Centres, order: Order) -> Option<Vec<f64>> {

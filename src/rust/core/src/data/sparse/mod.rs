@@ -5,6 +5,7 @@ mod square_sum;
 mod table;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 pub use table::SparseTable;
 
@@ -19,6 +20,7 @@ pub struct Sparse {
     columns: Vec<u32>,
     values: Vec<f64>,
     weights: Weights,
+    row_constants: OnceLock<Vec<f64>>,
     frame: Frame,
 }
 
@@ -65,7 +67,7 @@ impl Sparse {
                 next[row] += 1;
             }
         }
-        Ok(Self { starts, columns, values, weights, frame })
+        Ok(Self { starts, columns, values, weights, row_constants: OnceLock::new(), frame })
     }
 
     /// Each row's stored values, to be rescaled within the frame.
@@ -109,6 +111,10 @@ impl Rows for Sparse {
         &self.weights
     }
 
+    fn row_constants(&self) -> &OnceLock<Vec<f64>> {
+        &self.row_constants
+    }
+
     #[inline(always)]
     fn entries(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
         self.columns[self.span(row)].iter().zip(&self.values[self.span(row)]).map(|(&column, &x)| (column as usize, x))
@@ -137,7 +143,7 @@ impl Rows for Sparse {
             values.extend_from_slice(&self.values[span]);
             starts.push(values.len());
         }
-        Ok(Self { starts, columns, values, weights, frame: self.frame.clone() })
+        Ok(Self { starts, columns, values, weights, row_constants: OnceLock::new(), frame: self.frame.clone() })
     }
 
     /// That would take as long as for dense rows.

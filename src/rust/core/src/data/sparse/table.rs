@@ -23,7 +23,7 @@ impl SparseTable<'_> {
     }
 
     /// Each row's position among the rows used.
-    pub(super) fn positions(&self) -> Result<Vec<u32>> {
+    pub(crate) fn positions(&self) -> Result<Vec<u32>> {
         let Some(kept) = &self.kept else { return buffer::collect(0..self.height as u32) };
         let mut positions = buffer::filled(self.height, LEFT_OUT)?;
         kept.iter().zip(0..).for_each(|(&row, position)| positions[row as usize] = position);
@@ -31,7 +31,7 @@ impl SparseTable<'_> {
     }
 
     /// A column's positions and values, but for zeros and rows that are not used.
-    pub(super) fn entries<'b>(
+    pub(crate) fn entries<'b>(
         &'b self,
         column: usize,
         positions: &'b [u32],

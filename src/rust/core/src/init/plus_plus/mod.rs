@@ -33,7 +33,7 @@ pub fn choose<R: Rows, F: Family<R>>(
     while seeds.len() < clusters {
         let tries = if seeds.is_empty() { 1 } else { candidates };
         let drawn: Vec<u32> = (0..tries).map(|_| seed_distances.draw(generator, &seeds)).collect();
-        let index = F::CentreIndex::new(runtime.isa, rows, &rows.centres_at(&drawn)?)?;
+        let index = F::Index::new(runtime.isa, rows, &rows.centres_at(&drawn)?)?;
         let is_last = seeds.len() + 1 == clusters;
         let mut winner = 0;
         if seeds.is_empty() && !is_last {

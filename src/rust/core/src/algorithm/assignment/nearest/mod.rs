@@ -47,7 +47,7 @@ impl NearestCentre {
         uncertainty: f64,
         runtime: &Runtime,
     ) -> Result<Changes> {
-        let index = F::CentreIndex::new(runtime.isa, rows, &centres)?;
+        let index = F::Index::new(runtime.isa, rows, &centres)?;
         let allowance = uncertainty * index.unit();
         let mut afresh = true;
         if let Some(previous) = &self.centres {

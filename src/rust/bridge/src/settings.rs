@@ -1,0 +1,68 @@
+//! Reads the settings that R has checked and listed.
+
+use extendr_api::prelude::*;
+use rkmeans_core::distance::Moments;
+use rkmeans_core::{Algorithm, Distance, History, KMeans, Params, Seeding};
+
+use crate::failure::{Failure, Outcome};
+use crate::values::{self, field, optional};
+
+/// `starts` and `method` are the lists that R's `as_starts()` and `as_method()` make.
+pub fn read_params(clusters: usize, distance: Distance, starts: &List, method: &List) -> Outcome<Params> {
+    let params = KMeans::params(clusters).distance(distance);
+    let params = params.max_iterations(values::count(&field(method, "iter.max"))? as u32);
+    let params = params.effort(values::doubles(&field(method, "effort"))?[0]);
+    let params = match field(method, "algorithm").as_str() {
+        Some("auto") => params,
+        Some("mini-batch") => params.algorithm(Algorithm::MiniBatch),
+        Some("Hartigan-Wong") => params.algorithm(Algorithm::HartiganWong).effort(0.0),
+        Some("Lloyd" | "Forgy") => params.algorithm(Algorithm::Lloyd).effort(0.0),
+        Some("MacQueen") => params.algorithm(Algorithm::MacQueen).effort(0.0),
+        other => return Err(Failure::internal(format_args!("no algorithm {other:?}"))),
+    };
+    if let Some(centres) = optional(&field(starts, "centers"), values::matrix)? {
+        return Ok(params.start_from_centres(centres.to_owned()));
+    }
+    let seeding = match field(starts, "init").as_str() {
+        Some("kmeans++") => Seeding::PlusPlus { candidates: optional(&field(starts, "candidates"), values::count)? },
+        Some("partition") => Seeding::Partition,
+        _ => Seeding::Random,
+    };
+    Ok(params.starts(values::count(&field(starts, "nstart"))?, seeding))
+}
+
+pub fn read_history(record: &str) -> History {
+    match record {
+        "labels" => History::CentresAndLabels,
+        "course" => History::Centres,
+        _ => History::Nothing,
+    }
+}
+
+pub fn read_distance(name: &Robj) -> Outcome<Distance> {
+    Ok(match name.as_str() {
+        None | Some("euclidean" | "kmeans") => Distance::Euclidean,
+        Some("manhattan" | "kmedians") => Distance::Manhattan,
+        Some("cosine" | "angle") => Distance::Cosine,
+        Some("mahalanobis") => Distance::Mahalanobis,
+        Some("hellinger") => Distance::Hellinger,
+        Some("kl") => Distance::KullbackLeibler,
+        Some("wasserstein") => Distance::Wasserstein,
+        Some("jaccard" | "ejaccard") => Distance::Jaccard,
+        Some(other) => return Err(Failure::internal(format_args!("no distance {other}"))),
+    })
+}
+
+/// Reads the list that `output::moments()` writes.
+pub fn read_moments(moments: &Robj) -> Outcome<Moments> {
+    let moments = List::try_from(moments)?;
+    let numbers = |name| Ok::<_, Failure>(values::doubles(&field(&moments, name))?.to_vec());
+    Ok(Moments {
+        count: numbers("n")?[0],
+        means: numbers("mean")?,
+        deviations: numbers("sd")?,
+        correlations: optional(&field(&moments, "cor"), values::matrix)?
+            .map(|view| view.to_owned())
+            .unwrap_or_default(),
+    })
+}
