@@ -52,6 +52,7 @@ rclusGap <- function(x, FUNcluster = rkmeans, K.max, B = 100, d.power = 1, space
     statistic <- engine_gap(table, run_sweep(table, sweep, arguments, "K.max"), sweep, gap, arguments$threads)
   } else {
     table <- check_gap_table(as_table(x))
+    remark_on_columns(table)
     statistic <- callback_gap(table, k, function(points, k) FUNcluster(points, k, ...), gap)
   }
   if (nrow(statistic) == 0L) abort("too_few_rows", "All rows of `x` are equal, so there is no gap statistic.")

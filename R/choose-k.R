@@ -3,10 +3,12 @@
 #' Clusters the data for each `k`, scores every fit, and keeps the fits, so that you can take one without fitting it
 #' again. No measure needs a distance matrix.
 #'
-#' @param x The data, as for [rkmeans()]. A sparse matrix stays sparse, and so cannot have the gap statistic.
+#' @param x The data, as for [rkmeans()]. A sparse matrix stays sparse, and so cannot have the gap statistic. For the
+#'   methods, a result of `choose_k()`.
 #' @param k Integer vector: the numbers of clusters to try. Those above the number of distinct rows are left out, with
 #'   a message.
-#' @param measures Character vector: any of the measures below.
+#' @param measures Character vector: any of the measures below. With `weights`, the default has
+#'   `"calinski_harabasz"` for the silhouette.
 #' @param ... Passed on to [rkmeans()], such as `nstart`, `scale` or `threads`. With `scale = TRUE` the measures use
 #'   the scaled data. The silhouette and the gap statistic refuse `weights`.
 #' @param sample Integer or `NULL`: how many rows the silhouette scores, as in [rsilhouette()]. All k share the sample.
@@ -15,15 +17,20 @@
 #' @section Measures:
 #' | Measure | Compares | Suggests the k with |
 #' |---|---|---|
-#' | `"wss"` | the total within-cluster sum of squares | the point furthest below the line between the curve's ends |
+#' | `"wss"` | the total within-cluster sum of squares | the elbow |
 #' | `"silhouette"` | each row's own cluster with the next nearest | the highest mean width |
 #' | `"gap"` | the clusters with those of uniform data | the first gap within a standard error of the first peak |
 #' | `"calinski_harabasz"` | the variance between clusters with that within | the highest ratio |
 #' | `"davies_bouldin"` | clusters' radii with the distances between them | the lowest ratio |
 #'
-#' Only the gap can suggest k = 1, where the last two and the silhouette are `NA`. The gap and Calinski-Harabasz are
-#' `NA` where every cluster is a single point. The silhouette and, unless `d.power = 2`, the gap take time in
-#' proportion to the square of the number of rows.
+#' The elbow is the k whose drop in the logarithm of the sum is the greatest multiple of the largest later drop, so the
+#' range must reach past it. Below a multiple of 2.5, which data without groups seldom reaches, there is no clear
+#' elbow. `print()` and the plot then show the gentle one: the point furthest below the line between the curve's ends.
+#' They also say where a best value lies at an end of the range, beyond which there may be a better one.
+#'
+#' Only the gap can suggest k = 1, where the last two and the silhouette are `NA`. The last three are `NA` where every
+#' cluster is a single point. The silhouette and, unless `d.power = 2`, the gap take time in proportion to the square of
+#' the number of rows.
 #'
 #' @section The fits:
 #' With an algorithm named, the fits are those that a loop of [stats::kmeans()] calls over `k` gives under the same
@@ -31,9 +38,10 @@
 #' gap's reference sets are clustered in the same way.
 #'
 #' @return A data frame of class `"rkmeans_sweep"` with a row for each k, in ascending order: `k`, `tot.withinss`, a
-#'   column for each other measure, `gap_se` with the gap, `silhouette_se` with `sample`, and the list column `fit`.
-#'   `print()` adds the k that each measure suggests, `tidy()` leaves out the fits, and
-#'   [autoplot()][autoplot.rkmeans_sweep] draws the curves.
+#'   column for each other measure, `gap_se` with the gap, `silhouette_se` with `sample`, and the list column `fit`,
+#'   whose elements are named by k. `print()` adds the k that each measure suggests, `tidy()` leaves out the fits, and
+#'   [autoplot()][autoplot.rkmeans_sweep] draws the curves. `glance()` gives one row with a column for each measure:
+#'   the k that it suggests, or `NA` if the elbow is not clear or the best value lies at an end of the range.
 #'
 #' @references
 #' Caliński, T. and Harabasz, J. (1974). A dendrite method for cluster analysis. *Communications in Statistics*, 3,
@@ -46,13 +54,15 @@
 #' set.seed(1)
 #' sweep <- choose_k(faithful, k = 1:6, measures = c("wss", "silhouette", "gap"), scale = TRUE)
 #' sweep
-#' sweep$fit[[which.max(sweep$silhouette)]]$centers
+#' glance(sweep)
+#' sweep$fit[["2"]]$centers
 #' @export
 choose_k <- function(x, k = 1:10, measures = c("wss", "silhouette"), ...,
                      sample = NULL, B = 100L, d.power = 1, spaceH0 = c("scaledPCA", "original")) {
   if (missing(x)) abort_missing("x", "the data to cluster")
   arguments <- rkmeans_arguments(...)
   sweep <- as_sweep(check_cluster_counts(k), arguments, draws_for_one = TRUE)
+  if (missing(measures) && !is.null(arguments$weights)) measures <- c("wss", "calinski_harabasz")
   measures <- check_measures(measures)
   sample <- check_sample(sample)
   gap <- as_gap(B, d.power, spaceH0)
@@ -70,7 +80,8 @@ choose_k <- function(x, k = 1:10, measures = c("wss", "silhouette"), ...,
     )
   })
   totals <- vapply(found$fits, `[[`, 0, "tot.withinss")
-  columns <- c(list(k = found$k, tot.withinss = totals), unlist(columns, recursive = FALSE), list(fit = found$fits))
+  fits <- stats::setNames(found$fits, found$k)
+  columns <- c(list(k = found$k, tot.withinss = totals), unlist(columns, recursive = FALSE), list(fit = fits))
   structure(list2DF(columns), class = c("rkmeans_sweep", "data.frame"))
 }
 

@@ -58,9 +58,11 @@ run_sweep <- function(table, sweep, arguments, argument, with_indices = FALSE) {
   # Once for the whole sweep, and not for each k.
   unconverged <- Filter(function(fit) !fit$details$converged, fits)
   report_course(c(unconverged, fits)[[1L]], refills = 0)
+  is_exact <- k[ascending] == found$distinct
   list(
-    k = k[ascending], fits = fits, labels = lapply(results, `[[`, "cluster"), is_exact = k[ascending] == found$distinct,
-    calinski_harabasz = found$calinski_harabasz[ascending], davies_bouldin = found$davies_bouldin[ascending]
+    k = k[ascending], fits = fits, labels = lapply(results, `[[`, "cluster"), is_exact = is_exact,
+    calinski_harabasz = found$calinski_harabasz[ascending],
+    davies_bouldin = replace(found$davies_bouldin[ascending], is_exact, NA)
   )
 }
 

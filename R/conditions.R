@@ -34,11 +34,20 @@ new_condition <- function(type, kind, message) {
 }
 
 #' The call by which the user entered the package
-#'
-#' It follows the chain of callers, so that no function has to hand its call down.
 #' @return A call.
 #' @noRd
 user_call <- function() {
+  entry <- entry_frame()
+  call <- sys.call(entry)
+  generic <- get0(".Generic", sys.frame(entry), inherits = FALSE)
+  if (!is.null(generic)) call[[1L]] <- as.name(generic)
+  call
+}
+
+#' Follows the chain of callers, so that no function has to hand its call down
+#' @return An integer: the number of that call's frame.
+#' @noRd
+entry_frame <- function() {
   package <- topenv()
   parents <- sys.parents()
   frame <- entry <- sys.nframe()
@@ -51,10 +60,7 @@ user_call <- function() {
     }
     frame <- if (parents[[frame]] < frame) parents[[frame]] else 0L
   }
-  call <- sys.call(entry)
-  generic <- get0(".Generic", sys.frame(entry), inherits = FALSE)
-  if (!is.null(generic)) call[[1L]] <- as.name(generic)
-  call
+  entry
 }
 
 #' List values in a message, cutting a long list short

@@ -10,8 +10,8 @@
 #'   `clsim` and `totaldist` still count each row once.
 #' @param group A grouping of the rows, as in `kcca()`.
 #' @param control A list, whose names may be abbreviated, or a `"flexclustControl"` object. `iter.max` bounds the
-#'   iterations (200). `initcent` is `"randomcent"` for random rows, or `"kmeanspp"` for k-means++ with one candidate a
-#'   step. A positive `verbose` reports how the fit ended.
+#'   iterations (200), and 0 keeps the starting centres. `initcent` is `"randomcent"` for random rows, or `"kmeanspp"`
+#'   for k-means++ with one candidate a step. A positive `verbose` reports how the fit ended.
 #' @param simple Logical: whether to return the smaller `"kccasimple"` object.
 #' @param save.data Logical: whether to keep the data in the object, for plots.
 #' @param ... Must be empty.
@@ -33,21 +33,22 @@
 #'
 #' @section What flexclust runs:
 #' These need flexclust's R code, and are handed to [flexclust::kcca()] at its own speed and with its own handling of
-#' ties: custom and trimmed families, the `"jaccard"` family, `group`, simulated annealing, a custom `initcent`, and,
-#' with a warning, `"ejaccard"` on values outside 0 to 1. They take `nstart`, but not `weights`, `na.rm` or a sparse
-#' matrix.
+#' ties: custom, edited and trimmed families, the `"jaccard"` family, `group`, simulated annealing, a custom `initcent`,
+#' and, with a warning, `"ejaccard"` on values outside 0 to 1. They take `nstart`, but not `weights`, `na.rm` or a
+#' sparse matrix.
 #'
 #' @section Differences from `kcca()`:
 #' From the same starting centres, the slots are the same. Random starts differ, and so does this:
 #' * A tie goes to the lowest label, in `predict()` too. `kcca()` breaks near ties at random.
 #' * A centre that has no rows is moved, with a message, so there are always `k` clusters. `k = 1` is allowed.
 #' * `weights` give weighted means and medians. They are not recycled, and nor are starting labels.
+#' * `iter.max = 0` moves no centre, where `kcca()` makes two iterations.
 #' * A fit that did not converge gives a warning, and columns that are not numeric give an error.
 #'
 #' @return An object of flexclust's class `"kcca"` or `"kccasimple"`. The slot `cldist` holds unsquared distances: for
 #'   the sum of squares, use [glance()][tidy.kccasimple]. `predict()`, `plot()` and `summary()` work without
-#'   `library(flexclust)`, and [cluster_profile()] and [rsilhouette()] accept it. Once flexclust is attached, its own
-#'   `predict()` takes over, which wants the clustered columns alone: `stats::predict()` remains ours.
+#'   `library(flexclust)`, and [cluster_profile()] and [rsilhouette()] accept it. `predict()` is the same with flexclust
+#'   attached.
 #'
 #' @references
 #' Leisch, F. (2006). A toolbox for K-centroids cluster analysis. *Computational Statistics & Data Analysis*, 51,
@@ -74,11 +75,12 @@ rkcca <- function(x, k, family = "kmeans", weights = NULL, group = NULL, control
     family = as_family(family), control = as_control(control), nstart = check_count(nstart, max = 1000000L),
     simple = check_flag(simple), save.data = check_flag(save.data), call = match.call(), threads = threads
   )
+  if (!is_cluster_count(k)) inform_one_start(settings$nstart)
   reason <- flexclust_reason(settings, group, weights)
   if (is.null(reason)) {
     table <- with_family(training_table(x, weights, na.rm = na.rm), settings$family@name)
-    start <- as_start(k, table)
-    if (!suits_family(table, start$centers)) reason <- warn_jaccard_range()
+    settings$start <- as_start(k, table)
+    if (!suits_family(table, settings$start$centers)) reason <- warn_jaccard_range()
   }
   if (!is.null(reason)) {
     refused <- c("weights", "na.rm")[c(!is.null(weights), check_flag(na.rm))]
@@ -86,12 +88,19 @@ rkcca <- function(x, k, family = "kmeans", weights = NULL, group = NULL, control
   }
   if (settings$save.data) check_savable(table)
   settings$control@classify <- if (is.null(weights)) "hard" else "weighted"
-  found <- fit_centroids(table, start, settings)
+  found <- (if (settings$control@iter.max > 0) fit_centroids else start_centroids)(table, settings$start, settings)
   fit <- new_kcca(table, found, settings)
-  if (settings$control@verbose > 0) inform("trace", "Stopped after ", count_of(found$iter, "iteration"), ".")
-  if (found$refills > 0) inform_refills(found$refills)
-  if (!found$converged) warn_not_converged(found$iter, "`iter.max` in `control`")
+  report_centroids(found, settings$control)
   fit
+}
+
+#' @param found A list from `fit_centroids()`.
+#' @param control A `"flexclustControl"` object.
+#' @noRd
+report_centroids <- function(found, control) {
+  if (control@verbose > 0) inform("trace", "Stopped after ", count_of(found$iter, "iteration"), ".")
+  if (found$refills > 0) inform_refills(found$refills)
+  if (!found$converged && found$iter > 0L) warn_not_converged(found$iter, "`iter.max` in `control`")
 }
 
 #' @param k As the user gave it.
@@ -109,7 +118,7 @@ as_start <- function(k, table) {
     return(list(k = nrow(centers), centers = centers))
   }
   expected <- paste("one number, a table of centres, or a label for each of the", count_of(table$height, "row"))
-  if (length(k) != table$height) abort_argument("k", expected, k)
+  if (length(k) != table$height) abort_argument("k", expected, k, sweep_hint(k))
   labels <- check_labels(k, "k", expected)
   if (!is.null(table$rows)) labels <- labels[table$rows]
   used <- sort(unique(labels), na.last = TRUE)
@@ -125,12 +134,27 @@ as_start <- function(k, table) {
 #' @return A list from the engine, whose `cluster` has `NA` for the rows that are not in use.
 #' @noRd
 fit_centroids <- function(table, start, settings) {
-  init <- if (settings$control@initcent == "kmeanspp") "kmeans++" else "random"
-  starts <- as_starts(settings$nstart, init, candidates = 1L, start$centers)
+  starts <- as_starts(settings$nstart, settings$control@initcent, candidates = 1L, start$centers)
   found <- call_rust(
     "fit_centroids", table, start$k, starts, start$labels, as.integer(settings$control@iter.max),
     threads = settings$threads, task = "Clustering", explain = explain_family(table, explain_failure(table, "k"))
   )
   found$cluster <- for_all_rows(found$cluster, table)
   found
+}
+
+#' What a fit of no iterations finds: its start
+#' @inheritParams fit_centroids
+#' @return As for `fit_centroids()`.
+#' @noRd
+start_centroids <- function(table, start, settings) {
+  if (!is.null(start$labels)) {
+    return(replace(fit_centroids(table, start, settings), c("iter", "converged"), list(0L, FALSE)))
+  }
+  seeds <- start$centers %||% call_rust(
+    "fit_kmeans", with_family(table, "kmeans"), start$k, as_starts(1L, settings$control@initcent, 1L),
+    as_method("Lloyd", 1L), "course",
+    threads = settings$threads, explain = explain_failure(table, "k")
+  )$snapshots[[1L]]$centers
+  list(centers = settings$family@preproc(unname(seeds)), iter = 0L, converged = FALSE, refills = 0)
 }

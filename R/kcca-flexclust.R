@@ -41,14 +41,16 @@ warn_jaccard_range <- function() {
 hand_over <- function(x, k, group, settings, reason, refused) {
   if (length(refused) > 0L) abort("argument", reason, " needs flexclust, which cannot honour ", enumerate(refused), ".")
   start <- list(k = if (is_cluster_count(k)) check_count(k) else if (is.null(dim(k))) max(as.integer(k)) else nrow(k))
+  table <- NULL
   # A family that makes its distance from the data may know what to do with factors and missing values.
   if (is.null(body(attr(settings$family, "genDist") %||% function() NULL))) {
     table <- with_family(as_table(x), "kmeans")
+    if (is.null(settings$start)) remark_on_columns(table)
     if (table$sparse) abort("sparse", reason, " needs flexclust, which would destroy the sparsity of `x`.")
     check_complete(table, hint = "Leave those rows out.")
     if (!is.null(group) && length(group) != table$height) abort_argument("group", "a value for each row", group)
     x <- table_matrix(table)
-    start <- as_start(k, table)
+    start <- settings$start %||% as_start(k, table)
   }
   run <- function() {
     flexclust::kcca(
@@ -64,6 +66,7 @@ hand_over <- function(x, k, group, settings, reason, refused) {
     if (is.null(fit) || isTRUE(total_distance(found) < total_distance(fit))) fit <- found
   }
   fit@call <- settings$call
+  attr(fit, "details") <- list(prescaling = table$prescaling)
   if (fit@k < start$k) warn("empty_cluster", "flexclust dropped empty clusters, leaving ", fit@k, " of ", start$k, ".")
   if (!fit@converged) warn_not_converged(fit@iter, "`iter.max` in `control`")
   fit
@@ -108,5 +111,5 @@ family_points <- function(family, table) {
   if (table$sparse) {
     abort("sparse", "This family needs flexclust, which would destroy the sparsity of `", table$argument, "`.")
   }
-  family@preproc(table_matrix(table))
+  family@preproc(to_engine_units(table_matrix(table), table))
 }

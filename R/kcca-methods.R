@@ -30,7 +30,7 @@
 #' ggplot2::autoplot(fit, iris)
 #' @export
 tidy.kccasimple <- function(x, col.names = colnames(x@centers), ...) {
-  check_dots_empty(...)
+  check_dots_empty(..., .ignored = broom_arguments)
   facts <- as.list(x@clusinfo)
   tidy_clusters(x@centers, col.names, c(facts[1L], sums_of_squares(x)["withinss"], facts[-1L]))
 }
@@ -38,7 +38,7 @@ tidy.kccasimple <- function(x, col.names = colnames(x@centers), ...) {
 #' @rdname tidy.kccasimple
 #' @export
 glance.kccasimple <- function(x, ...) {
-  check_dots_empty(...)
+  check_dots_empty(..., .ignored = broom_arguments)
   sums <- sums_of_squares(x)
   within <- sum(sums$withinss)
   new_tibble(list(
@@ -50,13 +50,18 @@ glance.kccasimple <- function(x, ...) {
 #' @rdname tidy.kccasimple
 #' @export
 augment.kccasimple <- function(x, data, newdata = NULL, ...) {
-  check_dots_empty(...)
+  check_dots_empty(..., .ignored = broom_arguments)
   if (!is.null(newdata)) {
     placed <- place_new_rows(x, newdata)
     return(augment_rows(newdata, placed$cluster, placed$distance, x@k))
   }
-  if (missing(data)) data <- kept_data(x)
-  check_data_rows(as_fit(x), data)
+  if (missing(data)) {
+    data <- kept_data(x)
+  } else {
+    check_data_rows(as_fit(x), data)
+    # Only for its warning: the distances are in the fit.
+    fit_for_data(as_fit(x), data)
+  }
   augment_rows(data, x@cluster, x@cldist[, 1L], x@k)
 }
 
@@ -99,6 +104,7 @@ kcca_as_fit <- function(object) {
   scaling <- attr(object, "scaling")
   details <- list(
     family = object@family, weighted = !is.null(attr(object, "weights")), scaling = scaling,
+    prescaling = attr(object, "details")$prescaling,
     measure = if (!is.null(scaling) || runs_in_engine(object@family)) object@family@name
   )
   list(cluster = object@cluster, centers = object@centers, distances = object@cldist[, 1L], details = details)
@@ -111,7 +117,7 @@ kcca_as_fit <- function(object) {
 measurable_table <- function(fit, table) {
   name <- if (is.null(fit$details$family)) "kmeans" else fit$details$measure
   table <- if (!is.null(name)) with_family(table, name)
-  if (!is.null(table) && suits_family(table, fit$centers)) table
+  if (!is.null(table) && suits_family(table, to_engine_units(fit$centers, table))) table
 }
 
 #' @inheritParams kcca_as_fit
@@ -119,8 +125,9 @@ measurable_table <- function(fit, table) {
 #' @return A list of each row's nearest `cluster`, and its `distance`. Both are `NA` for an incomplete row.
 #' @noRd
 place_new_rows <- function(object, newdata) {
-  fit <- kcca_as_fit(object)
-  table <- table_for(fit, newdata, "newdata")
+  rows <- new_rows(kcca_as_fit(object), newdata)
+  fit <- rows$fit
+  table <- rows$table
   if (identical(fit$details$measure, "kmeans")) {
     labels <- nearest_centers(fit, table)
     return(list(cluster = labels, distance = center_distances(fit, table, labels)))
@@ -145,8 +152,10 @@ measure_rows <- function(fit, table, labels = NULL) {
     return(list(cluster = placed$cluster, distance = placed$cldist[, 1L]))
   }
   family <- fit$details$family
-  distances <- for_all_rows(family@dist(family_points(family, table), fit$centers), table)
-  labels <- labels %||% max.col(-distances, "first")
+  distances <- family@dist(family_points(family, table), to_engine_units(fit$centers, table))
+  assign <- if (is_standard_part("cluster", family, "kmeans")) engine_family("kmeans")@cluster else family@cluster
+  labels <- labels %||% for_all_rows(as.integer(assign(distmat = distances)), table)
+  distances <- for_all_rows(distances, table)
   list(cluster = labels, distance = distances[cbind(seq_along(labels), labels)])
 }
 
@@ -159,12 +168,12 @@ sums_of_squares <- function(object) {
     return(list(withinss = rep(NA_real_, object@k), betweenss = NA_real_))
   }
   weights <- rep_len(attr(object, "weights") %||% 1, length(fit$cluster))
-  by_cluster <- function(values) unname(vapply(split(values, cluster_factor(fit$cluster, object@k)), sum, 0))
-  masses <- by_cluster(weights)
+  masses <- sum_by_cluster(weights, fit)
   # Offsets from one centre keep their digits, and make the sum exactly 0 for one cluster.
   offsets <- (t(fit$centers) - fit$centers[1L, ]) / (fit$details$scaling$scale %||% 1)
   between <- sum(masses * colSums((offsets - drop(offsets %*% masses) / sum(masses))^2))
-  list(withinss = by_cluster(weights * fit$distances^2), betweenss = if (object@converged) between else NA_real_)
+  within <- sum_by_cluster(weights * fit$distances^2, fit)
+  list(withinss = within, betweenss = if (object@converged) between else NA_real_)
 }
 
 #' @inheritParams kcca_as_fit

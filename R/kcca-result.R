@@ -33,6 +33,7 @@ new_kcca <- function(table, found, settings) {
   # flexclust has no slots for these.
   if (!is.null(table$weights)) attr(fit, "weights") <- pmax(for_all_rows(table$weights, table), 0, na.rm = TRUE)
   if (!is.null(table$scale)) attr(fit, "scaling") <- table[c("center", "scale")]
+  attr(fit, "details") <- list(prescaling = table$prescaling)
   fit
 }
 
@@ -113,6 +114,7 @@ as.kcca.rkmeans <- function(object, data, save.data = FALSE, ..., threads = NULL
   table <- clustered_table(object, data)
   object <- in_units_of(object, table) %||% abort("data", "`data` does not hold the values that were clustered.")
   table <- with_family(with_scaling(table, object$details$scaling), "kmeans")
+  table$prescaling <- if (is.null(object$details$conversion)) object$details$prescaling else table$prescaling
   table["rows"] <- list(if (anyNA(object$cluster)) which(!is.na(object$cluster)))
   if (check_flag(save.data)) check_savable(table)
   call <- match.call()

@@ -66,7 +66,9 @@ self_contained <- function(f, ...) {
 #' @noRd
 as_family <- function(family) {
   if (isS4(family) && methods::is(family, "kccaFamily")) {
-    return(if (runs_in_engine(family)) engine_family(family@name) else family)
+    # Our family differs only in how it breaks ties.
+    if (runs_in_engine(family)) family@cluster <- engine_family(family@name)@cluster
+    return(family)
   }
   name <- check_choice(family, c(engine_families, "jaccard"))
   if (name == "jaccard") flexclust::kccaFamily(name) else engine_family(name)
@@ -77,26 +79,48 @@ as_family <- function(family) {
 #' @return Logical.
 #' @noRd
 runs_in_engine <- function(family) {
-  is_standard <- function(part) {
-    # Slots are read as attributes, since flexclust has `genDist` only from 1.5.0.
-    identical(attr(family, part), attr(engine_family(family@name), part), ignore.environment = TRUE)
+  if (!isTRUE(family@name %in% engine_families)) {
+    return(FALSE)
   }
-  isTRUE(family@name %in% engine_families) && all(vapply(c("dist", "cent", "preproc", "genDist"), is_standard, NA))
+  parts <- c("dist", "cent", "allcent", "wcent", "cluster", "preproc", "genDist")
+  identical(family, engine_family(family@name)) || all(vapply(parts, is_standard_part, NA, family, family@name))
+}
+
+#' @param part String: a slot of the family.
+#' @inheritParams runs_in_engine
+#' @inheritParams engine_family
+#' @return Logical: whether it is that of the named family, as flexclust or as `engine_family()` makes it.
+#' @noRd
+is_standard_part <- function(part, family, name) {
+  # Slots are read as attributes, since flexclust has `genDist` only from 1.5.0.
+  same_code(attr(family, part), attr(engine_family(name), part)) ||
+    same_code(attr(family, part), attr(cached(paste("flexclust", name), flexclust::kccaFamily(name)), part))
+}
+
+#' @param f,g Functions or `NULL`.
+#' @return Logical.
+#' @noRd
+same_code <- function(f, g) {
+  identical(f, g, ignore.environment = TRUE)
 }
 
 #' @param control As the user gave it.
 #' @return A `"flexclustControl"` object.
 #' @noRd
 as_control <- function(control) {
+  if (is.null(control)) {
+    return(blank("flexclustControl"))
+  }
   if (!isS4(control) || !methods::is(control, "flexclustControl")) {
-    if (!is.null(control) && !is.list(control)) abort_argument("control", "a named list", control)
+    if (!is.list(control)) abort_argument("control", "a named list", control)
     control <- fill_control(blank("flexclustControl"), control)
   }
-  check_count(control@iter.max, name = "iter.max")
+  methods::slot(control, "iter.max", check = FALSE) <- as.double(check_count(control@iter.max, 0L, name = "iter.max"))
   check_number(control@verbose, name = "verbose")
   if (length(control@initcent) != 1L || is.na(control@initcent)) {
     abort_argument("initcent", '"randomcent", "kmeanspp" or the name of a function', control@initcent)
   }
+  if (control@initcent %in% c("kmeans++", "k-means++")) control@initcent <- "kmeanspp"
   control@classify <- check_choice(control@classify, c("auto", "hard", "weighted", "simann"), "classify")
   control
 }

@@ -2,11 +2,12 @@
 #'
 #' @param object A fit from [rkmeans()].
 #' @param method String: `"centers"` for each row's centre, or `"classes"` for its label.
-#' @param data The data frame or matrix that was clustered. Other columns are ignored.
+#' @param data The data frame or matrix that was clustered, [scaled or not][predict.rkmeans]. Other columns are
+#'   ignored. If it holds other values, or its rows are in another order, the residuals are `NA`, with a message.
 #' @param ... Must be empty.
 #'
 #' @return `fitted()` gives a matrix with each row's centre, or an integer vector of labels. `residuals()` gives the
-#'   matrix of rows minus their centres. Both are in the data's own units, with `NA` for rows that `na.rm` left out.
+#'   matrix of rows minus their centres. Both are in the units of `centers`, with `NA` for rows that `na.rm` left out.
 #'   `nobs()` counts the rows that have a label.
 #'
 #' @examples
@@ -34,7 +35,14 @@ residuals.rkmeans <- function(object, data, ...) {
       hint = "Use `predict(type = \"distance\")`, or pass `as.matrix(data)`."
     )
   }
-  table_matrix(table) - unname(object$centers)[object$cluster, , drop = FALSE]
+  aligned <- in_units_of(object, table)
+  if (is.null(aligned)) {
+    inform("other_data", "The residuals are NA, since `data` does not hold the values that were clustered.")
+    return(table_matrix(table) * NA)
+  }
+  conversion <- aligned$details$conversion
+  if (!is.null(conversion)) inform_converted(conversion, "data")
+  to_engine_units(table_matrix(table), conversion) - unname(object$centers)[object$cluster, , drop = FALSE]
 }
 
 #' @rdname fitted.rkmeans

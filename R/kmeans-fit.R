@@ -3,10 +3,11 @@
 #' Write `rkmeans()` for [stats::kmeans()], and you get the same answer or a strictly better one, much sooner. Name an
 #' `algorithm`, and you get exactly the answer that `kmeans()` gives under the same seed.
 #'
-#' @param x A numeric data frame, matrix or vector, or a sparse matrix of the Matrix package, with a row for each
-#'   observation. Logical columns count as 0 and 1. It may have up to 2^31 - 1 rows.
+#' @param x A numeric data frame, matrix or vector with a row for each observation, or anything with an `as.matrix()`
+#'   method, such as a terra raster. Sparse matrices of Matrix, slam and tm stay sparse, and an sf table loses its
+#'   geometry. Logical columns count as 0 and 1. It may have up to 2^31 - 1 rows.
 #' @param centers Integer: the number of clusters. Or a data frame or matrix of distinct starting centres, in the units
-#'   of `x`, whose columns are matched by name where both sides have names. For one column, a vector will do. Given
+#'   of `x`, whose columns are matched by name where the two share any. For one column, a vector will do. Given
 #'   centres are the one start, and are never relocated.
 #' @param iter.max Integer: the most iterations for each start.
 #' @param nstart Integer: the number of starts, up to a million. The first with the lowest total wins.
@@ -14,9 +15,9 @@
 #'   `"mini-batch"`. See Algorithms.
 #' @param trace Logical: whether to report each start's total and the winner's iterations, as a message at the end.
 #' @param ... Must be empty. The arguments after it need their full names.
-#' @param init String: how starts are made. `"random"` draws rows just as `kmeans()` does. `"kmeans++"` draws each
-#'   seed in proportion to its squared distance from the seeds before. `"partition"` takes the means of a random
-#'   partition.
+#' @param init String: how starts are made. `"random"` draws rows just as `kmeans()` does. `"kmeans++"`, or
+#'   `"kmeanspp"`, draws each seed in proportion to its squared distance from the seeds before. `"partition"` takes the
+#'   means of a random partition.
 #' @param candidates Integer, up to 1000: how many rows `"kmeans++"` draws for each seed, to keep the best. The default
 #'   is `2 + floor(log(k))`, and 1 is the textbook form.
 #' @param effort Number from 0 to a million: how long `"auto"` searches. It counts work and not seconds, so results are
@@ -25,7 +26,7 @@
 #'   still counts rows, and rows move whole. A row of weight 0 only gets its nearest label.
 #' @param scale Logical: whether to cluster `scale(x)`. Labels and sums of squares are then those of the scaled data,
 #'   while every centre that goes in or out is in the data's own units. Scaling is unweighted, uses the complete rows,
-#'   leaves a constant column alone, and keeps a sparse matrix sparse.
+#'   leaves alone a column that is constant to 14 digits, and keeps a sparse matrix sparse.
 #' @param na.rm Logical: whether rows with a missing or infinite value are left out, and get the label `NA`. Otherwise
 #'   they are an error.
 #' @param history Logical: whether to record the winning start, iteration by iteration. That takes 12 bytes for each
@@ -54,12 +55,13 @@
 #' of extreme size or offset. `vignette("coming-from-kmeans")` has the full list.
 #'
 #' @return An object of class `c("rkmeans", "kmeans")`. It is plain data, holds no copy of `x`, and can be saved with
-#'   [saveRDS()]. It has the components of a [stats::kmeans()] result (`cluster`, `centers`, `totss`, `withinss`,
+#'   [base::saveRDS()]. It has the components of a [stats::kmeans()] result (`cluster`, `centers`, `totss`, `withinss`,
 #'   `tot.withinss`, `betweenss`, `size`, `iter` and `ifault`), and then:
 #'
-#'   * `details`, a list of `algorithm`, `init`, `converged`, `weighted`, `scaling` (`center` and `scale`, or `NULL`),
-#'     `start_totals` (each start's `tot.withinss`), `gain` (how much the search lowered the best of them, or `NULL`
-#'     where none ran) and `format_version`.
+#'   * `details`, a list of `algorithm`, `init`, `converged`, `weighted`, `mean_weight`, `start_totals` (each start's
+#'     `tot.withinss`), `gain` (how much the search lowered the best of them, or `NULL` where none ran), `scaling` (the
+#'     `center` and `scale` of `scale = TRUE`, or `NULL`), `prescaling` (those that `scale()` had left on `x`) and
+#'     `format_version`.
 #'   * `history`, if asked for: the data frames `centers` (`iteration`, `cluster` and the coordinates) and `labels`
 #'     (`iteration`, `row`, `cluster`). Iteration 0 holds the seeds, in the order drawn, with each row's nearest seed.
 #'     Whatever the search gained is one last iteration.
@@ -98,16 +100,17 @@ rkmeans <- function(x, centers, iter.max = 1000L, nstart = 1L,
                     algorithm = c("auto", "Hartigan-Wong", "Lloyd", "Forgy", "MacQueen", "mini-batch"),
                     trace = FALSE, ..., init = c("random", "kmeans++", "partition"), candidates = NULL, effort = 1,
                     weights = NULL, scale = FALSE, na.rm = FALSE, history = FALSE, threads = NULL) {
-  check_dots_empty(...)
+  if (...length() > 0L) check_dots_empty(...)
   if (missing(x)) abort_missing("x", "the data to cluster")
   if (missing(centers)) abort_missing("centers", "a number of clusters, or starting centres")
   method <- as_method(algorithm, iter.max, effort)
-  trace <- if (is_number(trace)) trace > 0 else check_flag(trace)
-  record <- if (check_flag(history)) "labels" else if (trace) "course" else "nothing"
+  if (!missing(trace)) trace <- if (is_number(trace)) trace > 0 else check_flag(trace)
+  record <- if (!missing(history) && check_flag(history)) "labels" else if (trace) "course" else "nothing"
   table <- training_table(x, weights, scale, na.rm)
   given <- if (!is_cluster_count(centers)) check_centers(centers, table)
   k <- if (is.null(given)) check_count(centers) else nrow(given)
   starts <- as_starts(nstart, init, candidates, given)
+  if (!is.null(given)) inform_one_start(starts$nstart)
 
   result <- call_rust(
     "fit_kmeans", table, k, starts, method, record,

@@ -26,15 +26,18 @@ new_fit <- function(result, table, method, starts, threads = NULL) {
     size = if (is.null(table$unweighted)) result$size else tabulate(cluster, k),
     iter = result$iter,
     ifault = if (!result$converged) 2L else if (has_fault_code) 0L,
-    details = list(
-      format_version = 1L,
-      algorithm = method$algorithm,
-      init = starts$init,
-      converged = result$converged,
-      weighted = !is.null(table$weights),
-      scaling = if (!is.null(table$scale)) table[c("center", "scale")],
-      start_totals = result$start_totals,
-      gain = if (searched) result$gain
+    details = c(
+      list(
+        format_version = 1L,
+        algorithm = method$algorithm,
+        init = starts$init,
+        converged = result$converged,
+        weighted = !is.null(table$weights),
+        mean_weight = if (!is.null(table$weights)) sum(table$weights) / sum(!is.na(cluster)),
+        start_totals = result$start_totals,
+        gain = if (searched) result$gain
+      ),
+      kept_preparation(table)
     )
   )
   class(fit) <- c("rkmeans", "kmeans")

@@ -1,12 +1,16 @@
 # Checks the settings of a fit, and puts them as the engine reads them.
 
-algorithms <- c("auto", "Hartigan-Wong", "Lloyd", "Forgy", "MacQueen", "mini-batch")
+kmeans_algorithms <- c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen")
+algorithms <- c("auto", kmeans_algorithms, "mini-batch")
 seedings <- c("random", "kmeans++", "partition")
+seeding_aliases <- c(kmeanspp = "kmeans++", `k-means++` = "kmeans++", randomcent = "random")
 
 #' @param algorithm,iter.max,effort As the user gave them to [rkmeans()].
 #' @return A list.
 #' @noRd
 as_method <- function(algorithm, iter.max, effort = 1) {
+  # A function that wraps `kmeans()` may pass its default on.
+  if (length(algorithm) == 4L && identical(algorithm, kmeans_algorithms)) algorithm <- "Hartigan-Wong"
   list(
     algorithm = check_choice(algorithm, algorithms),
     iter.max = check_count(iter.max),
@@ -19,6 +23,7 @@ as_method <- function(algorithm, iter.max, effort = 1) {
 #' @return A list.
 #' @noRd
 as_starts <- function(nstart, init, candidates = NULL, centers = NULL) {
+  if (length(init) == 1L && is.character(init) && init %in% names(seeding_aliases)) init <- seeding_aliases[[init]]
   init <- check_choice(init, seedings)
   list(
     init = if (is.null(centers)) init else "given",
@@ -26,6 +31,21 @@ as_starts <- function(nstart, init, candidates = NULL, centers = NULL) {
     candidates = if (!is.null(candidates)) check_count(candidates, max = 1000L),
     centers = centers
   )
+}
+
+#' @param nstart Integer: the starts that were asked for, beside a start that was given.
+#' @noRd
+inform_one_start <- function(nstart) {
+  if (nstart > 1L) inform("one_start", "The start is given, so it is the only one, and `nstart` is ignored.")
+}
+
+#' @param values As the user gave them for the number of clusters.
+#' @return A string if they look like several such numbers, or else `NULL`.
+#' @noRd
+sweep_hint <- function(values) {
+  if (is.numeric(values) && isTRUE(all(values >= 1 & values == round(values)))) {
+    "To compare several numbers of clusters, use `choose_k()`."
+  }
 }
 
 #' @param centers As the user gave it.
@@ -42,9 +62,16 @@ is_cluster_count <- function(centers) {
 #' @noRd
 check_centers <- function(centers, table, argument = "centers") {
   if (is.null(dim(centers)) && table$width > 1L) {
-    abort_argument(argument, paste("one number, or a table of centres with", table$width, "columns"), centers)
+    expected <- paste("one number, or a table of centres with", table$width, "columns")
+    abort_argument(argument, expected, centers, sweep_hint(centers))
   }
-  given <- check_not_empty(as_table(centers, argument, columns_of(table)))
+  by_position <- shares_only_width(centers, table$names)
+  like <- if (by_position) matrix(0, 0L, table$width) else columns_of(table)
+  given <- check_not_empty(as_table(centers, argument, like))
+  if (by_position) {
+    inform("by_position", "`", argument, "` shares no column name with the data, so columns are matched by position.")
+    given$names <- table$names
+  }
   check_complete(given, hint = NULL)
   centers <- table_matrix(given)
   check_distinct_centers(centers, argument)

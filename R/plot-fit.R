@@ -18,7 +18,8 @@
 #'     so far, which under `init = "kmeans++"` is in proportion to their chance of being drawn next.
 #' @param steps Integer vector: which iterations (0 for the seeds) or seeds get a panel. By default it is all of them,
 #'   or of more than nine, the first five and four spread up to the last.
-#' @param ... For `autoplot()`, must be empty. `plot()` passes them to it.
+#' @param ... For `autoplot()`, must be empty, unless [another package's method][rkmeans-clients] knows the arguments.
+#'   `plot()` passes them to it.
 #'
 #' @details The eight colours are safe for colour-blind readers. With more clusters, those that share a colour lie far
 #'   apart, and the numbers replace the legend. Of very many rows, those that would be drawn on the same spot are drawn
@@ -36,7 +37,15 @@
 #' @exportS3Method ggplot2::autoplot
 autoplot.rkmeans <- function(object, data, columns = NULL, labels = NULL, ...,
                              type = c("clusters", "history", "seeds"), steps = NULL) {
-  check_dots_empty(...)
+  if (...length() > 0L) {
+    is_ours <- !inherits(object, "kmeans") || !is.null(c(columns, steps)) || !missing(type) || is.character(labels)
+    method <- (if (!is_ours) kmeans_method("autoplot", "ggplot2", ...names())) %||% check_dots_empty(...)
+    check_data_rows(object, data)
+    # Only for its warning.
+    fit_for_data(object, data)
+    # ggfortify's `label` has been taken for the start of `labels`.
+    return(if (is.null(labels)) method(object, data = data, ...) else method(object, data = data, label = labels, ...))
+  }
   type <- check_choice(type, c("clusters", "history", "seeds"))
   check_data_rows(object, data)
   text <- point_labels(labels, data, length(object$cluster))
@@ -60,7 +69,9 @@ autoplot.rkmeans <- function(object, data, columns = NULL, labels = NULL, ...,
 #' @export
 plot.rkmeans <- function(x, y, ..., data = y) {
   if (missing(y) && missing(data)) abort_missing("data", "the data that was clustered, since a fit does not keep it")
-  draw(autoplot.rkmeans(x, data, ...))
+  is_ours <- all(...names() %in% c("", argument_names(autoplot.rkmeans)))
+  method <- if (!is_ours) kmeans_method("plot", "base", ...names())
+  if (is.null(method)) draw(autoplot.rkmeans(x, data, ...)) else method(x, data, ...)
 }
 
 #' @param labels,data As the user gave them.
@@ -72,7 +83,7 @@ point_labels <- function(labels, data, height) {
     return(NULL)
   }
   text <- labels
-  if (isTRUE(labels)) text <- rownames(data) %||% seq_len(height)
+  if (isTRUE(labels)) text <- rownames(as_known_class(data)) %||% seq_len(height)
   if (is.character(labels) && length(labels) == 1L && labels %in% names(data)) text <- data[[labels]]
   if (!is.atomic(text) || length(text) != height) {
     abort_argument("labels", "TRUE, the name of a column of `data`, or a value for each row", labels)

@@ -105,10 +105,10 @@ plot_seeds <- function(view, course, fit, data, steps) {
 #'   greatest.
 #' @noRd
 seed_remoteness <- function(fit, data, seeds, rows) {
-  table <- clustered_table(fit_for_data(fit, data), data)
+  aligned <- fit_for_data(fit, data)
+  table <- clustered_table(aligned, data)
   table$rows <- rows
-  # The seeds of a fit that was made from `scale()` of the data are in the engine's units already.
-  if (!is.null(fit$details$scaling)) seeds <- to_engine_units(seeds, table)
+  seeds <- to_engine_units(to_data_units(seeds, aligned$details$conversion), table)
   distances <- call_rust("centre_distances", table, seeds, NULL)
   for (seed in seq_len(nrow(seeds))[-1L]) distances[, seed] <- pmin(distances[, seed], distances[, seed - 1L])
   sweep(distances, 2L, pmax(apply(distances, 2L, max), .Machine$double.xmin), "/")^2

@@ -43,7 +43,20 @@ autoplot.rkmeans_sweep <- function(object, measures = NULL, ...) {
     ggplot2::scale_x_continuous(breaks = if (length(k) <= 20L) k else pretty(k, 10L), minor_breaks = NULL) +
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(0.1)) +
     ggplot2::facet_wrap("measure", ncol = if (length(measures) > 3L) 2L else 1L, scales = "free_y") +
-    ggplot2::labs(x = "Number of clusters, k", y = NULL, caption = if (nrow(suggested) > 0L) "Circled: the suggested k")
+    ggplot2::labs(x = "Number of clusters, k", y = NULL, caption = sweep_caption(curves[measures]))
+}
+
+#' @param curves A list from `sweep_curves()`.
+#' @return A string that says what the circles mean, or `NULL` if there are none.
+#' @noRd
+sweep_caption <- function(curves) {
+  doubts <- vapply(Filter(function(curve) !is.na(curve$suggested), curves), `[[`, "", "doubt")
+  lines <- c(
+    if (length(doubts) > 0L) "Circled: the suggested k",
+    if ("gentle" %in% doubts) "There is no clear elbow, only a gentle one",
+    if ("end" %in% doubts) "A best value lies at the end of the range, so try a wider one"
+  )
+  if (!is.null(lines)) paste(lines, collapse = "\n")
 }
 
 #' @rdname autoplot.rkmeans_sweep

@@ -7,13 +7,12 @@
 #' @return A view.
 #' @noRd
 new_view <- function(fit, data, columns) {
-  aligned <- if (has_plain_centers(fit) || identical(fit$details$measure, "ejaccard")) fit_for_data(fit, data)
+  aligned <- fit_for_data(fit, data)
+  if (!has_plain_centers(fit) && !identical(fit$details$measure, "ejaccard")) aligned <- NULL
   view <- if (is.null(columns)) default_view(aligned %||% fit, data) else column_view(fit, data, columns)
   if (!is.null(aligned) && !is.null(view$project)) {
     view$centers <- view$project(aligned$centers)
-    # A fit that was made from `scale()` of the data has its other centres in those units too.
-    scaling <- if (is.null(fit$details$scaling)) aligned$details$scaling
-    view$place <- function(centers) view$project(to_data_units(centers, scaling))
+    view$place <- function(centers) view$project(to_data_units(centers, aligned$details$conversion))
   } else {
     clusters <- cluster_factor(fit$cluster, nrow(fit$centers))
     view$centers <- matrix(apply(view$points, 2L, tapply, clusters, mean, na.rm = TRUE), ncol = 2L)

@@ -79,6 +79,7 @@ rkmeans_shards <- function(shards, centers, read = identity, cluster = NULL, ...
 
   layout <- shared_layout(pool$survey(), job)
   given <- if (!is_cluster_count(centers)) to_engine_units(check_centers(centers, layout), layout$frame)
+  if (!is.null(given)) inform_one_start(nstart)
   pool$settle(layout)
   course <- iterate_shards(pool, given %||% seed_shards(pool, job, nstart), method$iter.max)
   result <- sharded_result(pool, course, layout, labels)

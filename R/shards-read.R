@@ -42,6 +42,7 @@ read_shard <- function(source, job) {
   x <- withCallingHandlers(job$read(source$value), error = function(error) {
     if (!is_time_limit(error)) abort("read", "`read` failed: ", conditionMessage(error))
   })
+  x <- as_known_class(x)
   if (NROW(x) == 0L) {
     return(NULL)
   }
@@ -72,7 +73,13 @@ survey_shard <- function(table, job) {
     return(NULL)
   }
   survey <- c(table[c("height", "width", "names", "sparse", "argument")], count = as.double(rows_in_use(table)))
+  survey[c("geometry", "numbered")] <- list(
+    # A handful of rows may count up by chance.
+    table$geometry, if (table$height >= 10L) row_number_columns(replace(table, "rows", list(NULL)))
+  )
   if (survey$count == 0) {
+    # One shard may have no complete row. If all have none, this says why.
+    survey$cause <- tryCatch(check_complete(table, hint = NULL), rkmeans_error_missing = conditionMessage)
     return(survey)
   }
   found <- call_rust("describe_shard", table, job$k, threads = job$threads, explain = explain_failure(table))
@@ -122,9 +129,13 @@ leading_survey <- function(surveys) {
 #' @noRd
 shared_layout <- function(surveys, job) {
   heights <- vapply(surveys, function(survey) survey$height %||% 0L, 0L)
-  layout <- leading_survey(surveys)[c("width", "names", "sparse")]
+  leading <- leading_survey(surveys)
+  layout <- leading[c("width", "names", "sparse")]
   surveys <- Filter(function(survey) isTRUE(survey$count > 0), surveys)
-  if (length(surveys) == 0L) abort("data", "No shard has any ", if (job$na.rm) "complete ", "rows.")
+  if (length(surveys) == 0L) {
+    abort("data", "No shard has any ", if (job$na.rm) "complete ", "rows.", hint = leading$cause)
+  }
+  remark_on_columns(leading, leading$numbered)
   each <- function(name) lapply(surveys, `[[`, name)
   if (all(lengths(each("few")) > 0L)) {
     distinct <- nrow(unique(do.call(rbind, each("few"))))

@@ -4,11 +4,14 @@
 #' @return A table, with the names that `as.matrix()` would give.
 #' @noRd
 data_frame_table <- function(x, argument, wanted) {
-  if (is.null(wanted)) check_ungrouped(x, argument)
+  if (is.null(wanted) && inherits(x, c("grouped_df", "rowwise_df"))) check_ungrouped(x, argument)
   blocks <- c(unclass(x))
   names <- names(blocks)
+  prescaling <- geometry <- NULL
   if (!all_plain_vectors(blocks)) {
-    blocks <- flatten_columns(blocks)
+    is_geometry <- vapply(blocks, inherits, NA, "sfc")
+    geometry <- if (any(is_geometry)) names[is_geometry]
+    blocks <- flatten_columns(blocks[!is_geometry])
     labels <- Map(column_labels, blocks, names(blocks))
     if (!is.null(wanted)) {
       used <- rep(seq_along(labels), lengths(labels))[unlist(labels) %in% wanted]
@@ -19,13 +22,14 @@ data_frame_table <- function(x, argument, wanted) {
       labels <- labels[unique(used)]
     }
     check_column_types(blocks, argument)
+    prescaling <- joint_scale_attributes(blocks, lengths(labels))
     blocks <- lapply(blocks, plain_numbers)
     names <- unlist(labels, use.names = FALSE)
   }
   # Negative where the row names are automatic.
   height <- .row_names_info(x)
   width <- if (is.null(names)) length(blocks) else length(names)
-  new_table(blocks, abs(height), width, names, if (height > 0L) row.names(x))
+  new_table(blocks, abs(height), width, names, if (height > 0L) row.names(x), FALSE, prescaling, geometry)
 }
 
 #' The common case, which a loop tells sooner than `vapply()` does
@@ -45,9 +49,6 @@ all_plain_vectors <- function(columns) {
 #' @inheritParams data_frame_table
 #' @noRd
 check_ungrouped <- function(x, argument) {
-  if (!inherits(x, c("grouped_df", "rowwise_df"))) {
-    return(invisible())
-  }
   groups <- setdiff(names(attr(x, "groups")), ".rows")
   if (length(groups) > 0L) {
     abort(
@@ -97,6 +98,6 @@ check_column_types <- function(columns, argument) {
   abort(
     "data", "Every column of `", argument, "` must be numeric, but these are not: ",
     enumerate(paste0("`", names(bad), "` <", types, ">"), quote = "", most = 100L), ".",
-    hint = "Leave them out, or convert them to numbers first."
+    hint = c(explain_text_columns(bad, names(bad)), "Leave them out, or convert them to numbers first.")
   )
 }

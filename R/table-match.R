@@ -45,6 +45,7 @@ match_columns <- function(table, like) {
     abort("columns", "`", table$argument, "` has more than one column called ", enumerate(repeated), ".")
   }
   table[c("columns", "names", "width")] <- list(position, wanted, length(wanted))
+  if (!is.null(table$prescaling)) table$prescaling <- lapply(table$prescaling, `[`, position)
   table
 }
 
@@ -59,4 +60,13 @@ match_by_position <- function(table, like) {
     )
   }
   table
+}
+
+#' @param x Any object.
+#' @param names Character vector or `NULL`: the names of the clustered columns.
+#' @return Logical: whether it is a table with as many columns, of which none has one of those names.
+#' @noRd
+shares_only_width <- function(x, names) {
+  own <- if (length(dim(x)) == 2L) dimnames(x)[[2L]]
+  !is.null(own) && length(own) == length(names) && !any(own %in% names)
 }

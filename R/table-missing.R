@@ -35,23 +35,51 @@ drop_incomplete <- function(table, also = NULL) {
 #' @noRd
 check_complete <- function(table, hint = "Use `na.rm = TRUE` to leave those rows out.") {
   rows <- missing_rows(table)
-  if (all(lengths(rows) == 0L)) {
+  bad <- which(lengths(rows) > 0L)
+  if (length(bad) == 0L) {
     return(invisible())
   }
-  bad <- which(lengths(rows) > 0L)
-  labels <- if (is.null(table$names)) paste("Column", bad) else paste0("Column `", table$names[bad], "`")
-  all_nan <- lengths(rows[bad]) == table$height & !table$sparse
-  if (any(all_nan)) all_nan <- unlist(map_columns(table, function(values) all(is.nan(values))))[bad]
-  if (any(all_nan)) {
+  table["rows"] <- list(NULL)
+  values_at <- function(j) {
+    if (table$sparse) table_sparse_matrix(table)[rows[[j]], j] else table_values(table, j)[rows[[j]]]
+  }
+  for (j in bad[lengths(rows[bad]) == table$height]) check_filled(values_at(j), column_titles(table, j), table$argument)
+  shown <- utils::head(bad, 10L)
+  values <- lapply(shown, values_at)
+  lines <- unlist(Map(locate_values, values, rows[shown], column_titles(table, shown)))
+  if (length(bad) > 10L) lines <- c(lines, paste0("* And ", count_of(length(bad) - 10L, "more column"), "."))
+  kinds <- c("missing", "infinite")[c(anyNA(unlist(values)), any(is.infinite(unlist(values))))]
+  abort("missing", "`", table$argument, "` has ", paste(kinds, collapse = " and "), " values.", hint = c(lines, hint))
+}
+
+#' Leaving rows out is no cure for a column that has no values at all
+#' @param values A numeric vector: a whole column.
+#' @param title String from `column_titles()`.
+#' @param argument String: the table's name in messages.
+#' @noRd
+check_filled <- function(values, title, argument) {
+  if (any(is.nan(values)) && all(is.na(values))) {
     abort(
-      "missing", labels[all_nan][[1L]], " of `", table$argument, "` is all NaN, as `scale()` leaves a constant column.",
+      "missing", title, " of `", argument, "` is all NaN, as `scale()` leaves a constant column.",
       hint = "Leave it out, or pass the unscaled data with `scale = TRUE`."
     )
   }
-  lines <- vapply(utils::head(seq_along(bad), 10L), function(i) {
-    found <- rows[[bad[[i]]]]
-    paste0("* ", labels[[i]], ": ", count_of(length(found), "value"), ", the first in row ", found[[1L]], ".")
+  if (all(is.na(values))) {
+    abort(
+      "missing", title, " of `", argument, "` is empty.",
+      hint = "Leave it out. A separator at the end of each line of a file makes such a column."
+    )
+  }
+}
+
+#' @param values,rows Vectors: the values of a column that are not finite, and their rows.
+#' @inheritParams check_filled
+#' @return A character vector: a line for its missing values, and one for its infinite ones.
+#' @noRd
+locate_values <- function(values, rows, title) {
+  vapply(split(seq_along(values), is.infinite(values)), function(at) {
+    first <- at[[1L]]
+    count <- count_of(length(at), "value")
+    paste0("* ", title, ": ", count, ", the first in row ", rows[[first]], " (", values[[first]], ").")
   }, "")
-  if (length(bad) > 10L) lines <- c(lines, paste0("* And ", count_of(length(bad) - 10L, "more column"), "."))
-  abort("missing", "`", table$argument, "` has missing or infinite values.", hint = c(lines, hint))
 }

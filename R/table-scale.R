@@ -1,3 +1,5 @@
+no_scaling <- list(center = 0, scale = 1)
+
 #' Have the engine standardise a table as `scale()` would, to the last bit
 #'
 #' Sparse columns are not centred. That would fill in their zeros, and changes no distance.
@@ -13,7 +15,48 @@ standardise <- function(table) {
 #' @return A list of `center` and `scale`, which leaves a constant column's scale alone.
 #' @noRd
 as_scaling <- function(moments, sparse) {
-  list(center = moments[, 1L] * !sparse, scale = replace(moments[, 2L], which(moments[, 2L] == 0), 1))
+  scale <- moments[, 2L]
+  constant <- which(is_rounding(scale, moments[, 1L]))
+  # The rounding of a huge constant is itself large, and has to be shrunk.
+  scale[constant] <- pmax(1, 1e8 * scale[constant])
+  list(center = moments[, 1L] * !sparse, scale = scale)
+}
+
+#' @param deviations,means Double vectors, with a value for each column.
+#' @return Logical vector: whether it is constant up to rounding, as a sum of shares is.
+#' @noRd
+is_rounding <- function(deviations, means) {
+  deviations <= 1e-14 * abs(means)
+}
+
+#' @param x A numeric vector or matrix.
+#' @param width Integer: the number of its columns.
+#' @return A list of the `center` and `scale` that `scale()` has noted on it, or `NULL`.
+#' @noRd
+scale_attributes <- function(x, width) {
+  center <- attr(x, "scaled:center", exact = TRUE)
+  scale <- attr(x, "scaled:scale", exact = TRUE)
+  if (is.null(center) && is.null(scale)) {
+    return(NULL)
+  }
+  center <- if (is.null(center)) numeric(width) else as.double(center)
+  scale <- if (is.null(scale)) rep(1, width) else as.double(scale)
+  # After `t()` they describe the rows.
+  if (length(center) == width && length(scale) == width && all(is.finite(center + scale) & scale > 0)) {
+    list(center = center, scale = scale)
+  }
+}
+
+#' @param blocks A list of numeric vectors and matrices.
+#' @param widths Integer vector: the number of columns in each.
+#' @return As for `scale_attributes()`, for all of them side by side.
+#' @noRd
+joint_scale_attributes <- function(blocks, widths) {
+  noted <- Map(scale_attributes, blocks, widths)
+  if (any(lengths(noted) > 0L)) {
+    noted <- Map(function(one, width) one %||% lapply(no_scaling, rep, width), noted, widths)
+    lapply(c(center = "center", scale = "scale"), function(part) unlist(lapply(noted, `[[`, part), use.names = FALSE))
+  }
 }
 
 #' @inheritParams standardise
@@ -75,7 +118,7 @@ sparse_moments <- function(table) {
   means <- Matrix::colSums(values) / n
   values@x <- (values@x - rep(means, stored))^2
   deviations <- sqrt((Matrix::colSums(values) + (n - stored) * means^2) / max(1L, n - 1L))
-  units * cbind(means, deviations * (deviations > 1e-14 * abs(means)), deparse.level = 0L)
+  units * cbind(means, deviations * !is_rounding(deviations, means), deparse.level = 0L)
 }
 
 #' @param table A table.

@@ -4,6 +4,7 @@
 #' @noRd
 training_table <- function(x, weights = NULL, scale = FALSE, na.rm = FALSE) {
   table <- as_table(x)
+  remark_on_columns(table)
   na.rm <- check_flag(na.rm)
   if (!is.null(weights)) weights <- check_weights(weights, table$height, na.rm)
   if (na.rm) {

@@ -5,6 +5,8 @@
 #   columns    the columns to use, in order, or NULL for all
 #   rows       the rows to use, or NULL for all
 #   center, scale, weights   each NULL where it does not apply
+#   prescaling   the `center` and `scale` that `scale()` has already applied to the columns in use, or NULL
+#   geometry     the names of sf's columns, which are left out, or NULL
 
 #' Describe a user's data to the engine
 #' @param x Any object.
@@ -13,9 +15,11 @@
 #' @return A table.
 #' @noRd
 as_table <- function(x, argument = "x", like = NULL) {
-  table <- if (inherits(x, "data.frame")) {
+  is_frame <- inherits(x, "data.frame")
+  if (!is_frame && is.object(x)) x <- as_known_class(x)
+  table <- if (is_frame) {
     data_frame_table(x, argument, if (!is.null(like)) matchable_names(like))
-  } else if (isS4(x) && methods::is(x, "sparseMatrix")) {
+  } else if (is_sparse_matrix(x)) {
     sparse_table(x)
   } else {
     matrix_table(x, argument, like)
@@ -28,12 +32,14 @@ as_table <- function(x, argument = "x", like = NULL) {
 #' @param height,width Integers.
 #' @param names,row_names Character vectors or `NULL`.
 #' @param sparse Logical.
+#' @param prescaling,geometry As described above.
 #' @return A table.
 #' @noRd
-new_table <- function(blocks, height, width, names, row_names, sparse = FALSE) {
+new_table <- function(blocks, height, width, names, row_names, sparse = FALSE, prescaling = NULL, geometry = NULL) {
   list(
     blocks = blocks, sparse = sparse, height = height, width = width, names = names, row_names = row_names,
-    columns = NULL, rows = NULL, center = NULL, scale = NULL, weights = NULL, argument = NULL
+    columns = NULL, rows = NULL, center = NULL, scale = NULL, weights = NULL, argument = NULL,
+    prescaling = prescaling, geometry = geometry
   )
 }
 
@@ -49,16 +55,17 @@ sparse_table <- function(x) {
 #' @return A table.
 #' @noRd
 matrix_table <- function(x, argument, like) {
-  if (isS4(x) && methods::is(x, "Matrix") || inherits(x, "zoo")) x <- as.matrix(x)
   check_coordinates(x, argument)
-  x <- plain_numbers(x)
-  if (is.matrix(x)) {
-    return(new_table(list(x), nrow(x), ncol(x), dimnames(x)[[2L]], dimnames(x)[[1L]]))
+  values <- if (is.object(x)) plain_numbers(x) else x
+  table <- if (is.matrix(values)) {
+    new_table(list(values), dim(values)[[1L]], dim(values)[[2L]], dimnames(values)[[2L]], dimnames(values)[[1L]])
+  } else if (!is.null(like) && ncol(like) > 1L && argument == "newdata") {
+    new_table(list(values), 1L, length(values), names(values), NULL)
+  } else {
+    new_table(list(values), length(values), 1L, NULL, names(values))
   }
-  if (!is.null(like) && ncol(like) > 1L && argument == "newdata") {
-    return(new_table(list(x), 1L, length(x), names(x), NULL))
-  }
-  new_table(list(x), length(x), 1L, NULL, names(x))
+  table["prescaling"] <- list(scale_attributes(x, table$width))
+  table
 }
 
 #' Refuse what is no vector or matrix of coordinates
@@ -73,7 +80,11 @@ check_coordinates <- function(x, argument) {
   }
   if (!is_numbers(x) || length(dim(x)) > 2L) {
     shape <- if (is.array(x)) paste0("a ", mode(x), " array of ", paste(dim(x), collapse = " x ")) else describe(x)
-    abort("data", "`", argument, "` must be a numeric data frame, matrix or vector, not ", shape, ".")
+    columns <- if (is.matrix(x) && is.character(x)) asplit(x, 2L) else list(x)
+    abort(
+      "data", "`", argument, "` must be a numeric data frame, matrix or vector, not ", shape, ".",
+      hint = explain_text_columns(columns, if (is.matrix(x)) colnames(x))
+    )
   }
   if (NROW(x) > .Machine$integer.max) {
     abort(
@@ -109,7 +120,10 @@ plain_numbers <- function(x) {
 #' @return `table`.
 #' @noRd
 check_not_empty <- function(table) {
-  if (table$width == 0L) abort("data", "`", table$argument, "` has no columns.")
+  if (table$width == 0L) {
+    hint <- if (!is.null(table$geometry)) "To cluster on its geometry, pass `sf::st_coordinates()` of it."
+    abort("data", "`", table$argument, "` has no columns.", hint = hint)
+  }
   if (table$height == 0L) abort("data", "`", table$argument, "` has no rows.")
   table
 }
@@ -153,7 +167,12 @@ table_values <- function(table, columns = seq_len(table$width)) {
     values <- table$blocks[[1L]]
     if (is.null(table$rows)) values[, table$columns] else values[table$rows, table$columns]
   } else {
-    values <- map_columns(table, identity)
+    values <- if (table$height > 1L && all(lengths(table$blocks) == table$height)) {
+      # Each block is one column, which a small call notices.
+      if (is.null(table$rows)) table$blocks[table$columns] else lapply(table$blocks[table$columns], `[`, table$rows)
+    } else {
+      map_columns(table, identity)
+    }
     if (length(values) == 1L) values[[1L]] else unlist(values, use.names = FALSE)
   }
 }

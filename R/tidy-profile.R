@@ -25,7 +25,7 @@ cluster_profile <- function(fit, data, ..., weights = NULL) {
   fit <- as_fit(fit)
   check_data_rows(fit, data)
   # Only for its warning: any data with a row for each label has a profile.
-  if (has_plain_centers(fit)) fit_for_data(fit, data)
+  fit_for_data(fit, data)
   k <- nrow(fit$centers)
   members <- split(seq_along(fit$cluster), cluster_factor(fit$cluster, k))
   if (!is.null(weights)) {
@@ -36,6 +36,7 @@ cluster_profile <- function(fit, data, ..., weights = NULL) {
   }
   table <- numeric_table(data, colnames(fit$centers))
   moments <- if (table$sparse) sparse_profile(table, members, weights) else dense_profile(table, members, weights)
+  moments$overall[which(is_rounding(moments$overall[, 2L], moments$overall[, 1L])), 2L] <- 0
   colnames(moments$means) <- table$names
   counts <- list(cluster = cluster_factor(seq_len(k), k), size = lengths(members, use.names = FALSE))
   profile <- beside_features(counts, moments$means)

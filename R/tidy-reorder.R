@@ -77,6 +77,10 @@ matching_labels <- function(fit, other) {
     abort("argument", "`by` cannot be matched, as it was fitted to neither the same rows nor the same columns.")
   }
   by_rows <- !is.null(shared) && (is.null(centers) || are_associated(shared))
+  if (!by_rows) {
+    fit <- in_units_of_new(fit, centers)
+    centers <- with_scaling(centers, fit$details$scaling)
+  }
   costs <- if (by_rows) -shared else pmin(t(center_distances(fit, centers)), .Machine$double.xmax)
   costs <- costs / max(abs(costs), .Machine$double.xmin)
   square <- matrix(0, max(dim(costs)), max(dim(costs)))

@@ -10,6 +10,12 @@ generics::glance
 #' @export
 generics::augment
 
+# What table makers pass to the verbs for any model, and broom's methods for `kmeans()` ignore.
+broom_arguments <- c(
+  "conf.int", "conf.level", "conf.method", "exponentiate", "effects", "quick", "se_fit", "interval", "type.predict",
+  "type.residuals"
+)
+
 #' Tidy a fit
 #'
 #' `tidy()` gives a row for each cluster, `glance()` one row for the fit, and `augment()` a row for each row of the
@@ -20,7 +26,7 @@ generics::augment
 #' @param data The table that was clustered, with any other columns. If you clustered `scale()` of its columns, pass it
 #'   scaled or unscaled.
 #' @param newdata Other rows, as for [predict.rkmeans()], in place of `data`.
-#' @param ... Must be empty.
+#' @param ... Must be empty, but for broom's arguments for other models, such as `conf.int`, which are ignored.
 #'
 #' @return A tibble.
 #' * `tidy()`: the centres, `size`, `withinss` and the factor `cluster`. A clustered column with one of those names
@@ -28,7 +34,7 @@ generics::augment
 #' * `glance()`: `totss`, `tot.withinss`, `betweenss` and `iter`.
 #' * `augment()`: any row names as `.rownames`, the data, the factor `.cluster`, and `.distance`, the unsquared
 #'   distance to that cluster's centre. It is `NA`, with a message, if `data` does not hold the clustered values. The
-#'   columns of a sparse matrix are left out, as they would become dense.
+#'   columns of a sparse matrix are left out, as they would become dense. An sf table stays one.
 #'
 #' @seealso [cluster_profile()] for the means of other columns.
 #' @examples
@@ -40,25 +46,25 @@ generics::augment
 #' augment(fit, newdata = iris[c(1, 51, 101), ])
 #' @export
 tidy.rkmeans <- function(x, col.names = colnames(x$centers), ...) {
-  check_dots_empty(...)
+  check_dots_empty(..., .ignored = broom_arguments)
   tidy_clusters(x$centers, col.names, x[c("size", "withinss")])
 }
 
 #' @rdname tidy.rkmeans
 #' @export
 glance.rkmeans <- function(x, ...) {
-  check_dots_empty(...)
+  check_dots_empty(..., .ignored = broom_arguments)
   new_tibble(x[c("totss", "tot.withinss", "betweenss", "iter")])
 }
 
 #' @rdname tidy.rkmeans
 #' @export
 augment.rkmeans <- function(x, data, newdata = NULL, ...) {
-  check_dots_empty(...)
+  check_dots_empty(..., .ignored = broom_arguments)
   if (!is.null(newdata)) {
-    table <- new_rows_table(x, newdata)
-    labels <- nearest_centers(x, table)
-    return(augment_rows(newdata, labels, center_distances(x, table, labels), nrow(x$centers)))
+    rows <- new_rows(x, newdata)
+    labels <- nearest_centers(rows$fit, rows$table)
+    return(augment_rows(newdata, labels, center_distances(rows$fit, rows$table, labels), nrow(x$centers)))
   }
   check_data_rows(x, data)
   aligned <- fit_for_data(x, data)
@@ -90,6 +96,12 @@ tidy_clusters <- function(centers, col.names, facts) {
 #' @return A tibble.
 #' @noRd
 augment_rows <- function(data, labels, distances, k) {
+  ours <- list(.cluster = cluster_factor(labels, k), .distance = as.vector(distances))
+  if (inherits(data, "sf")) {
+    for (name in names(ours)) data[[name]] <- unname(ours[[name]])
+    return(data)
+  }
+  data <- as_known_class(data)
   if (is.null(dim(data)) && length(labels) == 1L) data <- t(data)
   if (is.data.frame(data)) {
     row_names <- if (.row_names_info(data) > 0L) row.names(data)
@@ -102,7 +114,7 @@ augment_rows <- function(data, labels, distances, k) {
   }
   is_named <- !is.null(row_names) && !identical(row_names, as.character(seq_along(labels)))
   if (is_named && !".rownames" %in% names(columns)) columns <- c(list(.rownames = row_names), columns)
-  columns[c(".cluster", ".distance")] <- list(cluster_factor(labels, k), as.vector(distances))
+  columns[names(ours)] <- ours
   new_tibble(columns, length(labels))
 }
 

@@ -30,7 +30,8 @@ against the row number.}
 \item{labels}{Text to put beside the points: the name of a column of \code{data}, a vector with a value for each row, or
 \code{TRUE} for the row names. Labels that would overlap are left out.}
 
-\item{...}{For \code{autoplot()}, must be empty. \code{plot()} passes them to it.}
+\item{...}{For \code{autoplot()}, must be empty, unless \link[=rkmeans-clients]{another package's method} knows the arguments.
+\code{plot()} passes them to it.}
 
 \item{type}{String. The last two need a fit made with \code{history = TRUE}.
 \itemize{

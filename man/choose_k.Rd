@@ -4,6 +4,7 @@
 \alias{choose_k}
 \alias{print.rkmeans_sweep}
 \alias{tidy.rkmeans_sweep}
+\alias{glance.rkmeans_sweep}
 \title{Compare numbers of clusters}
 \usage{
 choose_k(
@@ -20,14 +21,18 @@ choose_k(
 \method{print}{rkmeans_sweep}(x, ..., digits = max(3L, getOption("digits") - 3L))
 
 \method{tidy}{rkmeans_sweep}(x, ...)
+
+\method{glance}{rkmeans_sweep}(x, ...)
 }
 \arguments{
-\item{x}{The data, as for \code{\link[=rkmeans]{rkmeans()}}. A sparse matrix stays sparse, and so cannot have the gap statistic.}
+\item{x}{The data, as for \code{\link[=rkmeans]{rkmeans()}}. A sparse matrix stays sparse, and so cannot have the gap statistic. For the
+methods, a result of \code{choose_k()}.}
 
 \item{k}{Integer vector: the numbers of clusters to try. Those above the number of distinct rows are left out, with
 a message.}
 
-\item{measures}{Character vector: any of the measures below.}
+\item{measures}{Character vector: any of the measures below. With \code{weights}, the default has
+\code{"calinski_harabasz"} for the silhouette.}
 
 \item{...}{Passed on to \code{\link[=rkmeans]{rkmeans()}}, such as \code{nstart}, \code{scale} or \code{threads}. With \code{scale = TRUE} the measures use
 the scaled data. The silhouette and the gap statistic refuse \code{weights}.}
@@ -40,9 +45,10 @@ the scaled data. The silhouette and the gap statistic refuse \code{weights}.}
 }
 \value{
 A data frame of class \code{"rkmeans_sweep"} with a row for each k, in ascending order: \code{k}, \code{tot.withinss}, a
-column for each other measure, \code{gap_se} with the gap, \code{silhouette_se} with \code{sample}, and the list column \code{fit}.
-\code{print()} adds the k that each measure suggests, \code{tidy()} leaves out the fits, and
-\link[=autoplot.rkmeans_sweep]{autoplot()} draws the curves.
+column for each other measure, \code{gap_se} with the gap, \code{silhouette_se} with \code{sample}, and the list column \code{fit},
+whose elements are named by k. \code{print()} adds the k that each measure suggests, \code{tidy()} leaves out the fits, and
+\link[=autoplot.rkmeans_sweep]{autoplot()} draws the curves. \code{glance()} gives one row with a column for each measure:
+the k that it suggests, or \code{NA} if the elbow is not clear or the best value lies at an end of the range.
 }
 \description{
 Clusters the data for each \code{k}, scores every fit, and keeps the fits, so that you can take one without fitting it
@@ -51,7 +57,7 @@ again. No measure needs a distance matrix.
 \section{Measures}{
 \tabular{lll}{
    Measure \tab Compares \tab Suggests the k with \cr
-   \code{"wss"} \tab the total within-cluster sum of squares \tab the point furthest below the line between the curve's ends \cr
+   \code{"wss"} \tab the total within-cluster sum of squares \tab the elbow \cr
    \code{"silhouette"} \tab each row's own cluster with the next nearest \tab the highest mean width \cr
    \code{"gap"} \tab the clusters with those of uniform data \tab the first gap within a standard error of the first peak \cr
    \code{"calinski_harabasz"} \tab the variance between clusters with that within \tab the highest ratio \cr
@@ -59,9 +65,14 @@ again. No measure needs a distance matrix.
 }
 
 
-Only the gap can suggest k = 1, where the last two and the silhouette are \code{NA}. The gap and Calinski-Harabasz are
-\code{NA} where every cluster is a single point. The silhouette and, unless \code{d.power = 2}, the gap take time in
-proportion to the square of the number of rows.
+The elbow is the k whose drop in the logarithm of the sum is the greatest multiple of the largest later drop, so the
+range must reach past it. Below a multiple of 2.5, which data without groups seldom reaches, there is no clear
+elbow. \code{print()} and the plot then show the gentle one: the point furthest below the line between the curve's ends.
+They also say where a best value lies at an end of the range, beyond which there may be a better one.
+
+Only the gap can suggest k = 1, where the last two and the silhouette are \code{NA}. The last three are \code{NA} where every
+cluster is a single point. The silhouette and, unless \code{d.power = 2}, the gap take time in proportion to the square of
+the number of rows.
 }
 
 \section{The fits}{
@@ -75,7 +86,8 @@ gap's reference sets are clustered in the same way.
 set.seed(1)
 sweep <- choose_k(faithful, k = 1:6, measures = c("wss", "silhouette", "gap"), scale = TRUE)
 sweep
-sweep$fit[[which.max(sweep$silhouette)]]$centers
+glance(sweep)
+sweep$fit[["2"]]$centers
 }
 \references{
 Caliński, T. and Harabasz, J. (1974). A dendrite method for cluster analysis. \emph{Communications in Statistics}, 3,

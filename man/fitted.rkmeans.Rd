@@ -19,11 +19,12 @@
 
 \item{...}{Must be empty.}
 
-\item{data}{The data frame or matrix that was clustered. Other columns are ignored.}
+\item{data}{The data frame or matrix that was clustered, \link[=predict.rkmeans]{scaled or not}. Other columns are
+ignored. If it holds other values, or its rows are in another order, the residuals are \code{NA}, with a message.}
 }
 \value{
 \code{fitted()} gives a matrix with each row's centre, or an integer vector of labels. \code{residuals()} gives the
-matrix of rows minus their centres. Both are in the data's own units, with \code{NA} for rows that \code{na.rm} left out.
+matrix of rows minus their centres. Both are in the units of \code{centers}, with \code{NA} for rows that \code{na.rm} left out.
 \code{nobs()} counts the rows that have a label.
 }
 \description{

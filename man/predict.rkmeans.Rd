@@ -4,18 +4,24 @@
 \alias{predict.rkmeans}
 \title{Assign new rows to the clusters of a fit}
 \usage{
-\method{predict}{rkmeans}(object, newdata, type = c("cluster", "distance"), ..., threads = NULL)
+\method{predict}{rkmeans}(
+  object,
+  newdata = NULL,
+  type = c("cluster", "distance"),
+  ...,
+  threads = NULL
+)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=rkmeans]{rkmeans()}} or \code{\link[=rkmeans_shards]{rkmeans_shards()}}.}
 
-\item{newdata}{A data frame, matrix or sparse matrix, in the units of the data that was clustered. Columns are
+\item{newdata}{A table as for \code{\link[=rkmeans]{rkmeans()}}, in the units of the data that was clustered; see Units. Columns are
 matched by name where both sides have names, and then other columns may be of any type. A vector is one row,
 unless the fit has one column. Without \code{newdata}, the fit's own labels are returned.}
 
 \item{type}{String: \code{"cluster"} for labels, or \code{"distance"} for the distance to every centre.}
 
-\item{...}{Must be empty.}
+\item{...}{Must be empty, unless \link[=rkmeans-clients]{another package's method} knows the arguments.}
 
 \item{threads}{Integer or \code{NULL}: how many threads to use; see \link{rkmeans-package} for the default. Results never
 depend on it.}
@@ -28,6 +34,24 @@ deviations. Rows with a missing or infinite value get \code{NA}.
 \description{
 Assign new rows to the clusters of a fit
 }
+\section{Units}{
+
+It is easy to cluster \code{scale(x)} and then bring \code{x}, or the reverse. Every function that takes a fit and rows follows
+one rule: rows are used as they are, unless they plainly are in other units.
+\itemize{
+\item The conversion is known from \code{scale = TRUE}, and from the attributes that \code{scale()} left on the clustered data or
+on the rows. Rows that lie apart from the clusters as they are, and among them once converted, are converted, with
+a message. So are rows that carry the attributes of a \code{scale()} of their own.
+\item Where it is not known, as after \code{as.data.frame(scale(x))} or \code{log(x)}, several rows that all lie apart get a
+warning. A lone far row is just far.
+\item The very table that was clustered is recognised, scaled or not, by its distances from the centres. Functions that
+take it as \code{data} warn if its rows are in another order, and only \code{residuals()} mentions a conversion.
+}
+
+New rows are judged from up to 32 of them, so units that differ only a little can pass unseen. With \code{scale = TRUE},
+and the data's own units throughout, there is nothing to judge.
+}
+
 \examples{
 set.seed(1)
 fit <- rkmeans(iris[, 1:4], centers = 3)

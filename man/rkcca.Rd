@@ -32,8 +32,8 @@ rkcca(
 \item{group}{A grouping of the rows, as in \code{kcca()}.}
 
 \item{control}{A list, whose names may be abbreviated, or a \code{"flexclustControl"} object. \code{iter.max} bounds the
-iterations (200). \code{initcent} is \code{"randomcent"} for random rows, or \code{"kmeanspp"} for k-means++ with one candidate a
-step. A positive \code{verbose} reports how the fit ended.}
+iterations (200), and 0 keeps the starting centres. \code{initcent} is \code{"randomcent"} for random rows, or \code{"kmeanspp"}
+for k-means++ with one candidate a step. A positive \code{verbose} reports how the fit ended.}
 
 \item{simple}{Logical: whether to return the smaller \code{"kccasimple"} object.}
 
@@ -52,8 +52,8 @@ depend on it.}
 \value{
 An object of flexclust's class \code{"kcca"} or \code{"kccasimple"}. The slot \code{cldist} holds unsquared distances: for
 the sum of squares, use \link[=tidy.kccasimple]{glance()}. \code{predict()}, \code{plot()} and \code{summary()} work without
-\code{library(flexclust)}, and \code{\link[=cluster_profile]{cluster_profile()}} and \code{\link[=rsilhouette]{rsilhouette()}} accept it. Once flexclust is attached, its own
-\code{predict()} takes over, which wants the clustered columns alone: \code{stats::predict()} remains ours.
+\code{library(flexclust)}, and \code{\link[=cluster_profile]{cluster_profile()}} and \code{\link[=rsilhouette]{rsilhouette()}} accept it. \code{predict()} is the same with flexclust
+attached.
 }
 \description{
 Write \code{rkcca()} for \code{\link[flexclust:kcca]{flexclust::kcca()}}. It runs Lloyd's algorithm in one of four distance families, and returns a
@@ -76,9 +76,9 @@ straight-line distance between unit-length rows.
 \section{What flexclust runs}{
 
 These need flexclust's R code, and are handed to \code{\link[flexclust:kcca]{flexclust::kcca()}} at its own speed and with its own handling of
-ties: custom and trimmed families, the \code{"jaccard"} family, \code{group}, simulated annealing, a custom \code{initcent}, and,
-with a warning, \code{"ejaccard"} on values outside 0 to 1. They take \code{nstart}, but not \code{weights}, \code{na.rm} or a sparse
-matrix.
+ties: custom, edited and trimmed families, the \code{"jaccard"} family, \code{group}, simulated annealing, a custom \code{initcent},
+and, with a warning, \code{"ejaccard"} on values outside 0 to 1. They take \code{nstart}, but not \code{weights}, \code{na.rm} or a
+sparse matrix.
 }
 
 \section{Differences from \code{kcca()}}{
@@ -88,6 +88,7 @@ From the same starting centres, the slots are the same. Random starts differ, an
 \item A tie goes to the lowest label, in \code{predict()} too. \code{kcca()} breaks near ties at random.
 \item A centre that has no rows is moved, with a message, so there are always \code{k} clusters. \code{k = 1} is allowed.
 \item \code{weights} give weighted means and medians. They are not recycled, and nor are starting labels.
+\item \code{iter.max = 0} moves no centre, where \code{kcca()} makes two iterations.
 \item A fit that did not converge gives a warning, and columns that are not numeric give an error.
 }
 }

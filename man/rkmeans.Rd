@@ -23,11 +23,12 @@ rkmeans(
 )
 }
 \arguments{
-\item{x}{A numeric data frame, matrix or vector, or a sparse matrix of the Matrix package, with a row for each
-observation. Logical columns count as 0 and 1. It may have up to 2^31 - 1 rows.}
+\item{x}{A numeric data frame, matrix or vector with a row for each observation, or anything with an \code{as.matrix()}
+method, such as a terra raster. Sparse matrices of Matrix, slam and tm stay sparse, and an sf table loses its
+geometry. Logical columns count as 0 and 1. It may have up to 2^31 - 1 rows.}
 
 \item{centers}{Integer: the number of clusters. Or a data frame or matrix of distinct starting centres, in the units
-of \code{x}, whose columns are matched by name where both sides have names. For one column, a vector will do. Given
+of \code{x}, whose columns are matched by name where the two share any. For one column, a vector will do. Given
 centres are the one start, and are never relocated.}
 
 \item{iter.max}{Integer: the most iterations for each start.}
@@ -41,9 +42,9 @@ centres are the one start, and are never relocated.}
 
 \item{...}{Must be empty. The arguments after it need their full names.}
 
-\item{init}{String: how starts are made. \code{"random"} draws rows just as \code{kmeans()} does. \code{"kmeans++"} draws each
-seed in proportion to its squared distance from the seeds before. \code{"partition"} takes the means of a random
-partition.}
+\item{init}{String: how starts are made. \code{"random"} draws rows just as \code{kmeans()} does. \code{"kmeans++"}, or
+\code{"kmeanspp"}, draws each seed in proportion to its squared distance from the seeds before. \code{"partition"} takes the
+means of a random partition.}
 
 \item{candidates}{Integer, up to 1000: how many rows \code{"kmeans++"} draws for each seed, to keep the best. The default
 is \code{2 + floor(log(k))}, and 1 is the textbook form.}
@@ -56,7 +57,7 @@ still counts rows, and rows move whole. A row of weight 0 only gets its nearest 
 
 \item{scale}{Logical: whether to cluster \code{scale(x)}. Labels and sums of squares are then those of the scaled data,
 while every centre that goes in or out is in the data's own units. Scaling is unweighted, uses the complete rows,
-leaves a constant column alone, and keeps a sparse matrix sparse.}
+leaves alone a column that is constant to 14 digits, and keeps a sparse matrix sparse.}
 
 \item{na.rm}{Logical: whether rows with a missing or infinite value are left out, and get the label \code{NA}. Otherwise
 they are an error.}
@@ -69,12 +70,13 @@ depend on it.}
 }
 \value{
 An object of class \code{c("rkmeans", "kmeans")}. It is plain data, holds no copy of \code{x}, and can be saved with
-\code{\link[=saveRDS]{saveRDS()}}. It has the components of a \code{\link[stats:kmeans]{stats::kmeans()}} result (\code{cluster}, \code{centers}, \code{totss}, \code{withinss},
+\code{\link[base:saveRDS]{base::saveRDS()}}. It has the components of a \code{\link[stats:kmeans]{stats::kmeans()}} result (\code{cluster}, \code{centers}, \code{totss}, \code{withinss},
 \code{tot.withinss}, \code{betweenss}, \code{size}, \code{iter} and \code{ifault}), and then:
 \itemize{
-\item \code{details}, a list of \code{algorithm}, \code{init}, \code{converged}, \code{weighted}, \code{scaling} (\code{center} and \code{scale}, or \code{NULL}),
-\code{start_totals} (each start's \code{tot.withinss}), \code{gain} (how much the search lowered the best of them, or \code{NULL}
-where none ran) and \code{format_version}.
+\item \code{details}, a list of \code{algorithm}, \code{init}, \code{converged}, \code{weighted}, \code{mean_weight}, \code{start_totals} (each start's
+\code{tot.withinss}), \code{gain} (how much the search lowered the best of them, or \code{NULL} where none ran), \code{scaling} (the
+\code{center} and \code{scale} of \code{scale = TRUE}, or \code{NULL}), \code{prescaling} (those that \code{scale()} had left on \code{x}) and
+\code{format_version}.
 \item \code{history}, if asked for: the data frames \code{centers} (\code{iteration}, \code{cluster} and the coordinates) and \code{labels}
 (\code{iteration}, \code{row}, \code{cluster}). Iteration 0 holds the seeds, in the order drawn, with each row's nearest seed.
 Whatever the search gained is one last iteration.

@@ -39,7 +39,7 @@ installed. See Where the work is done.}
 
 \item{scale}{Logical: whether to cluster \code{scale(x)}. Labels and sums of squares are then those of the scaled data,
 while every centre that goes in or out is in the data's own units. Scaling is unweighted, uses the complete rows,
-leaves a constant column alone, and keeps a sparse matrix sparse.}
+leaves alone a column that is constant to 14 digits, and keeps a sparse matrix sparse.}
 
 \item{na.rm}{Logical: whether rows with a missing or infinite value are left out, and get the label \code{NA}. Otherwise
 they are an error.}

@@ -17,7 +17,7 @@
 
 \item{col.names}{Character vector: a name for each clustered column.}
 
-\item{...}{Must be empty.}
+\item{...}{Must be empty, but for broom's arguments for other models, such as \code{conf.int}, which are ignored.}
 
 \item{data}{The table that was clustered, with any other columns. If you clustered \code{scale()} of its columns, pass it
 scaled or unscaled.}
@@ -32,7 +32,7 @@ gets a suffix, as in \code{size_1}.
 \item \code{glance()}: \code{totss}, \code{tot.withinss}, \code{betweenss} and \code{iter}.
 \item \code{augment()}: any row names as \code{.rownames}, the data, the factor \code{.cluster}, and \code{.distance}, the unsquared
 distance to that cluster's centre. It is \code{NA}, with a message, if \code{data} does not hold the clustered values. The
-columns of a sparse matrix are left out, as they would become dense.
+columns of a sparse matrix are left out, as they would become dense. An sf table stays one.
 }
 }
 \description{

@@ -19,13 +19,16 @@ odd_matrix <- function() {
   values <- pick(stats::rnorm, stats::runif, stats::rcauchy, \(n) stats::rpois(n, 0.4), \(n) sample(3L, n, TRUE) / 10)
   x <- matrix(values(n * d) * pick(1, 1, 1, 1, 1e-170, 1e-8, 1e9, 1e155) + pick(0, 0, 0, 0, 1.7e12), n)
   if (rarely(0.1)) x[, 1L] <- x[[1L]]
+  if (rarely()) x[, d] <- pick(seq_len(n), NA)
+  if (rarely(0.2)) x <- scale(x, !rarely(0.2), !rarely(0.2))
   if (rarely(0.1)) x[sample.int(length(x), 1L)] <- pick(NA, NaN, Inf, 1e300)
   if (rarely(0.5)) colnames(x) <- rep_len(pick(paste0("v", seq_len(d)), c("size", "cluster", "a b", "%s", "", "x")), d)
   x
 }
 
 dressed <- function(x) {
-  pick(identity, identity, as.data.frame, drop, \(x) Matrix::Matrix(x, sparse = TRUE), \(x) stats::ts(x))(x)
+  sparse <- \(x) Matrix::Matrix(x, sparse = TRUE)
+  pick(identity, identity, as.data.frame, drop, sparse, stats::ts, slam::as.simple_triplet_matrix)(x)
 }
 
 # A few of the arguments, of which some are nonsense.
@@ -60,10 +63,17 @@ check_fit <- function(fit, x, weights) {
   stopifnot(t(abs(means - fit$centers)) <= 1e-7 * apply(abs(x), 2L, max) + 1e-270 * max(abs(x)))
 }
 
-use_fit <- function(fit, data) {
+# Some of the rows, which may be in other units.
+other_rows <- function(x) {
+  rows <- x[sample.int(nrow(x), pick(1L, 3L, 40L), replace = TRUE), , drop = FALSE]
+  dressed(pick(identity, scale, \(x) x * 50 + 3, \(x) x * 1e300)(rows))
+}
+
+use_fit <- function(fit, data, x) {
   uses <- alist(
     print(fit), print(summary(fit)), predict(fit, data), predict(fit, nonsense()), tidy(fit), glance(fit),
-    augment(fit, data), cluster_profile(fit, data), print(rsilhouette(fit, data))
+    augment(fit, data), cluster_profile(fit, data), print(rsilhouette(fit, data)), predict(fit, other_rows(x)),
+    augment(fit, newdata = other_rows(x)), augment(fit, scale(x))
   )
   if (!isS4(fit)) {
     uses <- c(uses, alist(
@@ -80,7 +90,7 @@ trials <- list(
     fit <- attempt(do.call("rkmeans", c(list(data, k), arguments)))
     if (is.null(fit)) return()
     if (ncol(fit$centers) == ncol(x)) check_fit(fit, x, arguments$weights)
-    use_fit(fit, data)
+    use_fit(fit, data, x)
   },
   rkmeans_shards = function(x, data, k) {
     pieces <- lapply(split(seq_len(nrow(x)), sort(sample(3L, nrow(x), TRUE))), \(rows) x[rows, , drop = FALSE])
@@ -91,16 +101,16 @@ trials <- list(
   rkcca = function(x, data, k) {
     arguments <- some_of(
       family = pick("kmedians", "angle", "ejaccard"), nstart = 2L, simple = TRUE, na.rm = TRUE, save.data = TRUE,
-      control = list(initcent = "kmeanspp", iter.max = 5L), weights = stats::rpois(nrow(x), 2)
+      control = list(initcent = "kmeanspp", iter.max = pick(0L, 5L)), weights = stats::rpois(nrow(x), 2)
     )
     fit <- attempt(do.call("rkcca", c(list(data, k), arguments)))
-    if (!is.null(fit)) use_fit(fit, data)
+    if (!is.null(fit)) use_fit(fit, data, x)
   },
   choose_k = function(x, data, k) {
     measures <- sample(c("wss", "silhouette", "gap", "calinski_harabasz", "davies_bouldin"), 2L)
     arguments <- c(fit_arguments(nrow(x)), some_of(sample = 5L, d.power = 2, spaceH0 = "original"), B = 2L)
     sweep <- attempt(do.call("choose_k", c(list(data, pick(1:4, c(5L, 2L), k), measures), arguments)))
-    utils::capture.output(print(sweep))
+    utils::capture.output(print(sweep), if (!is.null(sweep)) glance(sweep))
     attempt(do.call("rclusGap", c(list(data, K.max = 3L, B = 2L), fit_arguments(nrow(x)))))
   },
   recommender = function(x, data, k) {

@@ -40,7 +40,7 @@ expect_parity <- function(seeds, case, cut_short = FALSE, at_least = length(seed
     their_stream <- get(".Random.seed", globalenv())
     if (is.null(theirs)) next
     set.seed(seed)
-    ours <- suppressWarnings(do.call(rkmeans, arguments))
+    ours <- suppressWarnings(suppressMessages(do.call(rkmeans, arguments), "rkmeans_message_one_start"))
     found <- c(parity_breaks(ours, theirs), if (!identical(get(".Random.seed", globalenv()), their_stream)) "stream")
     if (length(found) > 0L) breaks <- c(breaks, paste0("seed ", seed, ": ", toString(found)))
     compared <- compared + 1L

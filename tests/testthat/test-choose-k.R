@@ -28,7 +28,7 @@ test_that("by default the elbow never rises, and no fit is worse than a single o
     sweep <- withr::with_seed(seed, choose_k(x, k, "wss", effort = effort))
     expect_false(is.unsorted(-sweep$tot.withinss))
     expect_true(all(sweep$tot.withinss <= single))
-    expect_identical(vapply(sweep$fit, function(fit) length(fit$size), 0L), sweep$k)
+    expect_identical(vapply(sweep$fit, function(fit) length(fit$size), 0L, USE.NAMES = FALSE), sweep$k)
     rises <- rises + is.unsorted(-single)
   }
   expect_gt(rises, 0L)
@@ -121,7 +121,7 @@ test_that("bad arguments are refused in the user's name", {
     expect_error(choose_k(six, k), "`k`", class = "rkmeans_error_argument")
   }
   expect_error(choose_k(six, 2L, "elbows"), "`measures`", class = "rkmeans_error_argument")
-  expect_error(choose_k(six, 2L, weights = 1:6), class = "rkmeans_error_weights")
+  expect_error(choose_k(six, 2L, "silhouette", weights = 1:6), class = "rkmeans_error_weights")
   expect_error(choose_k(c(six, NA), 2L), "na.rm", class = "rkmeans_error_missing")
   error <- expect_error(choose_k(six, 2L, nstarts = 5), "nstarts", class = "rkmeans_error_argument")
   expect_identical(conditionCall(error), quote(choose_k(six, 2L, nstarts = 5)))
@@ -142,4 +142,50 @@ test_that("a long run can be interrupted, and the next call works", {
 test_that("tidy() gives the measures without the fits", {
   sweep <- choose_k(six, 1:3)
   expect_identical(as.list(tidy(sweep)), unclass(sweep)[c("k", "tot.withinss", "silhouette")])
+})
+
+test_that("the elbow is that of planted groups", {
+  set.seed(1)
+  line <- choose_k(cbind(rep(1:8 * 100, each = 20L), 0) + rnorm(320L), 1:12)
+  expect_identical(as.list(glance(line)), list(wss = 8L, silhouette = 8L))
+  expect_identical(glance(line[c(2L, 4L, 6L, 8L, 10L, 12L), ])$wss, 8L)
+  is_right <- replicate(60L, {
+    k <- sample(2:10, 1L)
+    centers <- matrix(rnorm(k * sample(2:8, 1L)), k)
+    x <- (centers * runif(1L, 4, 10) / min(dist(centers)))[rep(seq_len(k), 30L), ]
+    identical(glance(choose_k(x + rnorm(length(x)), 1:12, "wss"))$wss, k)
+  })
+  expect_gte(mean(is_right), 0.95)
+})
+
+test_that("a weak bend is not called an elbow, but is shown", {
+  set.seed(1)
+  sweep <- choose_k(matrix(rnorm(600L), 200L), measures = "wss")
+  expect_identical(glance(sweep)$wss, NA_integer_)
+  expect_output(print(sweep), "no clear elbow, only a gentle one at k = 4")
+  plot <- ggplot2::autoplot(sweep)
+  expect_identical(plot$data$k[plot$data$suggested], 4L)
+  expect_match(plot$labels$caption, "no clear elbow")
+  expect_identical(glance(choose_k(six, 1:6))$wss, 2L)
+  expect_output(print(choose_k(volleyball_x2(), nstart = 10L)), "no clear elbow")
+})
+
+test_that("a best value at an end of the range is no suggestion", {
+  set.seed(1)
+  x <- 12 * diag(6L)[rep(1:6, 20L), ] + rnorm(720L)
+  for (k in list(1:4, 7:9)) {
+    sweep <- choose_k(x, k, all_measures[c(2L, 4L)])
+    expect_true(all(is.na(glance(sweep))))
+    expect_output(print(sweep), "end of the range, so try a wider one: [47] \\(silhouette\\), [47] \\(calinski")
+    expect_match(ggplot2::autoplot(sweep)$labels$caption, "end of the range")
+  }
+  expect_identical(glance(choose_k(six, 2:4))$silhouette, 2L)
+  expect_identical(is.na(choose_k(six, 5:6, "davies_bouldin")$davies_bouldin), c(FALSE, TRUE))
+})
+
+test_that("fits are named by k, and weights need no other argument", {
+  sweep <- choose_k(six, c(4L, 2L), weights = 1:6)
+  expect_named(sweep, c("k", "tot.withinss", "calinski_harabasz", "fit"))
+  expect_length(sweep$fit[["4"]]$size, 4L)
+  expect_named(sweep[2:1, ]$fit, c("4", "2"))
 })

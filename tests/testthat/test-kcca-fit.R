@@ -176,7 +176,7 @@ test_that("bad input gets the errors of rkmeans()", {
     expect_error(rkcca(six, k), "`k`", class = "rkmeans_error_argument")
   }
   expect_error(rkcca(six, 7L), "`k` asks for 7", class = "rkmeans_error_too_few_rows")
-  for (control in list(list(iter = 0), list(iterations = 5), list(3), list(init = "k++"), list(iter = "a"), 5)) {
+  for (control in list(list(iter = -1), list(iterations = 5), list(3), list(init = "k++"), list(iter = "a"), 5)) {
     expect_error(rkcca(six, 2L, control = control), class = "rkmeans_error_argument")
   }
   expect_error(rkcca(six, 2L, "cosine"), "`family`", class = "rkmeans_error_argument")
@@ -190,4 +190,35 @@ test_that("a zero row under the angle family is named", {
   expect_error(rkcca(x[c(2L, 4L), ], x[2:3, ], "angle"), "Centre 2", class = "rkmeans_error_zero_row")
   skip_if_not_installed("Matrix")
   expect_error(rkcca(Matrix::Matrix(x[-1L, ], sparse = TRUE), 2L, "angle"), "Row 2", class = "rkmeans_error_zero_row")
+})
+
+test_that("every edited part of a family is honoured", {
+  x <- as.matrix(iris[1:4])
+  start <- x[c(1L, 60L, 120L), ]
+  rounded <- flexclust::kccaFamily("kmeans")
+  rounded@allcent <- function(x, cluster, k) unname(round(rowsum(x, cluster) / tabulate(cluster)))
+  biased <- flexclust::kccaFamily("kmeans")
+  biased@cluster <- function(x, centers, n = 1, distmat = flexclust::distEuclidean(x, centers)) {
+    max.col(-t(t(distmat) * 1:3), "first")
+  }
+  for (family in list(rounded, biased)) {
+    fit <- rkcca(x, start, family, simple = TRUE)
+    expect_equal(fit@centers, withr::with_seed(1L, flexclust::kcca(x, start, family, simple = TRUE))@centers)
+    expect_false(isTRUE(all.equal(fit@centers, rkcca(x, start)@centers)))
+  }
+  expect_identical(predict(fit, x), fit@cluster)
+
+  together <- flexclust::kccaFamily("kmeans", groupFun = function(cluster, group, distmat) as.integer(group))
+  expect_identical(rkcca(x, start, together, group = iris$Species, simple = TRUE)@cluster, as.integer(iris$Species))
+})
+
+test_that("no iterations leave the centres where they start", {
+  still <- list(iter = 0)
+  fit <- expect_silent(rkcca(six, cbind(c(0, 5)), control = still))
+  expect_identical(c(fit@centers), c(0, 5))
+  expect_identical(fit@cluster, c(1L, 1L, 2L, 2L, 2L, 2L))
+  expect_identical(fit@iter, 0L)
+  expect_identical(c(rkcca(six, c(1, 2, 2, 2, 2, 2), control = still)@centers), c(1, 8.2))
+  for (name in c("kmeans", "kmedians")) expect_in(c(rkcca(six, 3L, name, control = still)@centers), six)
+  expect_equal(rowSums(rkcca(six_rows, 2L, "angle", control = still)@centers^2), c(1, 1))
 })

@@ -109,3 +109,34 @@ test_that("kept data serves every verb, and fits that flexclust cannot draw are 
   expect_s3_class(plot(rkcca(faithful, 1), faithful), "ggplot")
   expect_s3_class(plot(rkcca(iris[1L], 3), iris), "ggplot")
 })
+
+test_that("flexclust's predict() gives the answers and errors of ours", {
+  skip_if_not_installed("bit64")
+  counts <- data.frame(a = six, b = rev(six))
+  saved <- readRDS(test_path("fixtures", "fits-v1.rds"))$kcca
+  expect_identical(flexclust::predict(saved, iris), saved@cluster)
+  custom <- flexclust::kccaFamily(dist = flexclust::distMax, cent = colMeans)
+  start <- counts[c(1L, 6L), ]
+  for (fit in list(rkcca(counts, start), rkcca(counts, start, simple = TRUE), rkcca(counts, start, custom))) {
+    expect_identical(flexclust::predict(fit, list2DF(lapply(counts, bit64::as.integer64))), rep(1:2, each = 3L))
+    expect_identical(flexclust::predict(fit, data.frame(a = c(1, Inf), b = 13)), c(1L, NA))
+    expect_identical(flexclust::predict(fit), fit@cluster)
+    expect_error(flexclust::predict(fit, cbind(u = 1, v = 2)), class = "rkmeans_error_columns")
+    expect_error(flexclust::predict(fit, new_data = counts), class = "rkmeans_error_argument")
+  }
+  theirs <- flexclust::kcca(counts, as.matrix(start))
+  expect_identical(flexclust::predict(theirs, cbind(u = 1, v = 12)), 1L)
+})
+
+test_that("that holds whichever package is attached first", {
+  skip_on_cran()
+  for (packages in list(c("rkmeans", "flexclust"), c("flexclust", "rkmeans"))) {
+    script <- withr::local_tempfile(lines = c(
+      paste0("suppressMessages(library(", packages, "))"),
+      "fit <- rkcca(iris[1:4], 3)",
+      "cat(identical(predict(fit, iris[5:1]), fit@cluster))"
+    ))
+    output <- system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = TRUE, stderr = TRUE)
+    expect_identical(output, "TRUE")
+  }
+})

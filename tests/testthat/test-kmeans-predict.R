@@ -39,11 +39,3 @@ test_that("fitted values and residuals add up to the data", {
   expect_error(residuals(fit), "`data` is missing")
   expect_error(residuals(fit, iris), "150 rows.*151 labels", class = "rkmeans_error_rows")
 })
-
-test_that("unscaled rows for a fit of scale(x) get a warning", {
-  fit <- rkmeans(scale(USArrests), 4)
-  expect_warning(predict(fit, USArrests), class = "rkmeans_warning_units")
-  expect_warning(augment(fit, newdata = USArrests[1L, ]), class = "rkmeans_warning_units")
-  expect_no_warning(predict(fit, scale(USArrests)))
-  expect_no_warning(predict(rkmeans(USArrests, 4, scale = TRUE), USArrests))
-})
