@@ -2,7 +2,7 @@
 WITH_R = tools/with-r
 MANIFEST = --manifest-path src/rust/Cargo.toml
 # The AVX-512 kernels need Rust 1.89, as in `configure`.
-FEATURES = $(shell $(WITH_R) rustc --version | awk -F . '$$2 >= 89 { print "--all-features" }')
+FEATURES = $(shell $(WITH_R) rustc --version | awk -F . '$$2 >= 89 { print "--features=rkmeans-core/avx512" }')
 
 export RKMEANS_TARGET_DIR ?= $(CURDIR)/.build/target
 export CARGO_TARGET_DIR = $(RKMEANS_TARGET_DIR)
@@ -18,8 +18,9 @@ install:
 
 test: test-rust test-r
 
+# `recheck` measures every row that a bound has skipped, and fails if the skip was wrong.
 test-rust:
-	$(WITH_R) cargo test $(MANIFEST) --package rkmeans-core $(FEATURES)
+	$(WITH_R) cargo test $(MANIFEST) --package rkmeans-core $(FEATURES) --features=recheck
 
 # FILTER=parity runs only the test files whose names match.
 test-r: install
@@ -32,6 +33,8 @@ lint: install
 	$(WITH_R) cargo fmt $(MANIFEST) --all --check
 	$(WITH_R) cargo check $(MANIFEST) --workspace
 	$(WITH_R) cargo clippy $(MANIFEST) --workspace --all-targets $(FEATURES) -- --deny warnings
+	RUSTDOCFLAGS="--deny warnings" $(WITH_R) cargo doc $(MANIFEST) --package rkmeans-core --no-deps
+	$(WITH_R) Rscript tools/import-cycles.R
 	$(WITH_R) Rscript tools/lint.R
 
 # Installs the peers, and rewrites the table and the chart that the manual shows.
