@@ -21,6 +21,7 @@ pub struct Input {
     centre: Robj,
     scale: Robj,
     weights: Robj,
+    variables: Robj,
     pub distance: Distance,
     /// What Mahalanobis distance has learned, once it has.
     moments: Robj,
@@ -37,6 +38,7 @@ impl Input {
             centre: field(table, "center"),
             scale: field(table, "scale"),
             weights: field(table, "weights"),
+            variables: field(table, "variables"),
             distance: read_distance(&field(table, "family"))?,
             moments: field(table, "moments"),
         })
@@ -48,7 +50,13 @@ impl Input {
             Ok(Standardise { centre: values::doubles(&self.centre)?, scale: values::doubles(scale)? })
         })?;
         Ok(if self.is_sparse {
-            Borrowed::Sparse(SparseTable { columns: self.pick(self.sparse_columns()?)?, height, kept, standardise })
+            Borrowed::Sparse(SparseTable {
+                columns: self.pick(self.sparse_columns()?)?,
+                height,
+                kept,
+                standardise,
+                variables: optional(&self.variables, values::indexes)?,
+            })
         } else {
             Borrowed::Dense(Table { columns: self.pick(self.dense_columns()?)?, height, kept, standardise })
         })

@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use extendr_api::prelude::*;
 use ndarray::{ArrayBase, Data, Ix2};
 use rkmeans_core::distance::Moments;
-use rkmeans_core::Error;
+use rkmeans_core::{Error, LEFT_OUT};
 
 use crate::failure::Outcome;
 use crate::r_api::{R_NilValue, R_tryCatchError, Rf_allocVector, Sexp};
@@ -64,9 +64,9 @@ pub fn collect<T: Element>(values: impl ExactSizeIterator<Item = T>) -> Outcome<
     })
 }
 
-/// Indexes as R counts them, from 1.
+/// Indexes as R counts them, from 1, with `NA` for a row that is left out.
 pub fn indexes(values: &[u32]) -> Outcome<Robj> {
-    collect(values.iter().map(|&index| index as i32 + 1))
+    collect(values.iter().map(|&index| if index == LEFT_OUT { NA_INTEGER } else { index as i32 + 1 }))
 }
 
 pub fn matrix(values: &ArrayBase<impl Data<Elem = f64>, Ix2>) -> Outcome<Robj> {

@@ -2,14 +2,14 @@
 
 use extendr_api::prelude::*;
 use rkmeans_core::distance::Moments;
-use rkmeans_core::{Algorithm, Distance, History, KMeans, Params, Seeding};
+use rkmeans_core::{Algorithm, Distance, History, KMeans, Params, Rule, Seeding, SizeLimits};
 
 use crate::failure::{Failure, Outcome};
 use crate::values::{self, field, optional};
 
 /// `starts` and `method` are the lists that R's `as_starts()` and `as_method()` make.
 pub fn read_params(clusters: usize, distance: Distance, starts: &List, method: &List) -> Outcome<Params> {
-    let params = KMeans::params(clusters).distance(distance);
+    let params = KMeans::params(clusters).distance(distance).rule(read_rule(method)?);
     let params = params.max_iterations(values::count(&field(method, "iter.max"))? as u32);
     let params = params.effort(values::doubles(&field(method, "effort"))?[0]);
     let params = match field(method, "algorithm").as_str() {
@@ -31,6 +31,13 @@ pub fn read_params(clusters: usize, distance: Distance, starts: &List, method: &
     Ok(params.starts(values::count(&field(starts, "nstart"))?, seeding))
 }
 
+fn read_rule(method: &List) -> Outcome<Rule> {
+    if let Some(&[min, max]) = optional(&field(method, "size"), values::integers)? {
+        return Ok(Rule::Sized(SizeLimits { min: min as usize, max: max as usize }));
+    }
+    Ok(optional(&field(method, "trim"), values::doubles)?.map_or(Rule::Nearest, |share| Rule::Trimmed(share[0])))
+}
+
 pub fn read_history(record: &str) -> History {
     match record {
         "labels" => History::CentresAndLabels,
@@ -49,6 +56,7 @@ pub fn read_distance(name: &Robj) -> Outcome<Distance> {
         Some("kl") => Distance::KullbackLeibler,
         Some("wasserstein") => Distance::Wasserstein,
         Some("jaccard" | "ejaccard") => Distance::Jaccard,
+        Some("cells") => Distance::PresentCells,
         Some(other) => return Err(Failure::internal(format_args!("no distance {other}"))),
     })
 }

@@ -40,12 +40,17 @@ pub mod simd;
 pub mod solution;
 pub mod sums;
 
+pub use algorithm::assignment::{Rule, SizeLimits};
 pub use centres::Centres;
 pub use distance::Distance;
 pub use error::{Error, Result};
 pub use fit::Algorithm;
 pub use init::Seeding;
 pub use model::{History, KMeans, Model, Params};
-pub use partition::Partition;
+pub use partition::{Partition, LEFT_OUT};
+
+#[doc = include_str!("exactness.md")]
+pub mod exactness {}
+
 pub use random::Sampler;
 pub use runtime::Runtime;

@@ -2,6 +2,9 @@
 
 use crate::{buffer, Result};
 
+/// The label of a row that belongs to no cluster.
+pub const LEFT_OUT: u32 = u32::MAX;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Partition<'a> {
     pub labels: &'a [u32],
@@ -14,16 +17,21 @@ impl<'a> Partition<'a> {
         Self { labels, clusters: labels.iter().max().map_or(0, |&highest| highest as usize + 1) }
     }
 
+    /// The rows that are not left out, each with its cluster.
+    pub fn labelled(&self) -> impl Iterator<Item = (u32, usize)> + 'a {
+        (0..).zip(self.labels).filter(|&(_, &label)| label != LEFT_OUT).map(|(row, &label)| (row, label as usize))
+    }
+
     pub fn sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.clusters];
-        self.labels.iter().for_each(|&label| sizes[label as usize] += 1);
+        self.labelled().for_each(|(_, cluster)| sizes[cluster] += 1);
         sizes
     }
 
     /// The rows of each cluster.
     pub fn members(&self) -> Result<Vec<Vec<u32>>> {
         let mut members = self.sizes().into_iter().map(buffer::with_capacity).collect::<Result<Vec<Vec<u32>>>>()?;
-        self.labels.iter().zip(0..).for_each(|(&label, row)| members[label as usize].push(row));
+        self.labelled().for_each(|(row, cluster)| members[cluster].push(row));
         Ok(members)
     }
 
@@ -39,4 +47,15 @@ impl<'a> Partition<'a> {
         }
         Ok((sorted, next))
     }
+}
+
+/// The `count` rows with the greatest distances, in no order. Of rows that tie, the later are further.
+pub fn furthest(distances: &[f64], count: usize) -> Result<Vec<u32>> {
+    // Distances are not negative, so their bits order as they do.
+    let mut keys = buffer::collect(distances.iter().enumerate().map(|(row, x)| (x.abs().to_bits(), row as u32)))?;
+    let kept = keys.len() - count;
+    if count > 0 {
+        keys.select_nth_unstable(kept);
+    }
+    buffer::collect(keys[kept..].iter().map(|&(_, row)| row))
 }

@@ -4,7 +4,7 @@ use crate::data::{CentreIndex, Rows};
 use crate::family::{Cluster, Family};
 use crate::kernel::row::quick_distance;
 use crate::sums::{ClusterStats, Sums};
-use crate::{buffer, Centres, Partition, Result, Runtime};
+use crate::{buffer, Centres, Partition, Result, Runtime, LEFT_OUT};
 
 /// Losses are added in chunks of about this many values, whatever the threads.
 const CHUNK_VALUES: usize = 1 << 17;
@@ -77,13 +77,15 @@ impl Solution {
         Self::of_labels::<R, F>(rows, buffer::zeroed(rows.count())?, None, 1, runtime)
     }
 
-    /// The loss about one centre for all rows.
+    /// The loss about one centre, of all rows that are not left out.
     pub fn undivided_total<R: Rows, F: Family<R>>(&self, rows: &R, runtime: &Runtime) -> Result<f64> {
         if self.within.len() == 1 {
             return Ok(self.total);
         }
+        let merged = |row: usize| if self.labels[row] == LEFT_OUT { LEFT_OUT } else { 0 };
         if !F::IS_KMEANS {
-            return Ok(Self::of_all::<R, F>(rows, runtime)?.total);
+            let labels = buffer::collect((0..rows.count()).map(merged))?;
+            return Ok(Self::of_labels::<R, F>(rows, labels, None, 1, runtime)?.total);
         }
         let mean = self.overall_mean()?;
         let about = |point: &[f64]| -> f64 {
@@ -95,7 +97,7 @@ impl Solution {
         if about(&vec![0.0; rows.dim()]) <= 1e3 * total {
             return Ok(total);
         }
-        Ok(losses::<R, F>(rows, &mean, |_| 0, runtime)?[0].max(self.total))
+        Ok(losses::<R, F>(rows, &mean, |row| merged(row) as usize, runtime)?[0].max(self.total))
     }
 
     pub fn cluster(&self, cluster: usize) -> Cluster<'_> {
@@ -112,7 +114,7 @@ impl Solution {
     }
 }
 
-/// Each centre's sum of the weighted losses of the rows that `label` gives it.
+/// Each centre's sum of the weighted losses of the rows that `label` gives it, if any.
 pub fn losses<R: Rows, F: Family<R>>(
     rows: &R,
     centres: &Centres,
@@ -125,7 +127,9 @@ pub fn losses<R: Rows, F: Family<R>>(
     let parts = runtime.map((0..rows.count()).step_by(chunk), nanos, |first| {
         let mut sums = vec![0.0; centres.count()];
         for row in first..rows.count().min(first + chunk) {
-            sums[label(row)] += rows.weight(row) * F::loss(index.quick(rows, row, label(row)));
+            if let Some(sum) = sums.get_mut(label(row)) {
+                *sum += rows.weight(row) * F::loss(index.quick(rows, row, label(row)));
+            }
         }
         Ok(sums)
     })?;

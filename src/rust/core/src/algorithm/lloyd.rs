@@ -2,7 +2,7 @@
 //!
 //! The loop is [`iterate`], and serves rows in memory and in shards alike.
 
-use super::assignment::{spread_ties, Changes, NearestCentre};
+use super::assignment::{Assignment, Changes, Rule, Step};
 use super::refill::refill;
 use super::Observer;
 use crate::data::{CentreIndex, Rows};
@@ -33,13 +33,13 @@ pub fn iterate<R: Rows, F: Family<R>>(
     start: Centres,
     limit: u32,
 ) -> Result<Convergence> {
-    let (is_one_cluster, mut centres, mut refills) = (start.count() == 1, start, 0);
+    let (mut centres, mut refills) = (start, 0);
     for iteration in 1..=limit {
         clustering.assign(centres, iteration == 1)?;
         let refilled = clustering.refill()?;
         refills += refilled;
         let has_changed = clustering.conclude()?;
-        if is_one_cluster || iteration > 1 && !has_changed {
+        if iteration > 1 && !has_changed {
             // A row may leave its cluster, only to be put back. It is then too close to another centre
             // to tell apart, or else the family cannot hold that many clusters.
             let converged = refilled == 0 || F::MINIMISES_LOSS;
@@ -53,13 +53,14 @@ pub fn iterate<R: Rows, F: Family<R>>(
 pub fn run<R: Rows, F: Family<R>>(
     rows: &R,
     start: &Centres,
+    rule: Rule,
     limit: u32,
     observer: Observer,
     runtime: &Runtime,
 ) -> Result<Refined> {
     let mut clustering = InMemory::<R, F> {
         rows,
-        assignment: NearestCentre::new(rows.count(), start.count())?,
+        assignment: rule.start(rows.count(), start.count())?,
         sums: Sums::empty(start.count(), rows.dim())?,
         centre_rule: Default::default(),
         moves: Vec::new(),
@@ -68,13 +69,13 @@ pub fn run<R: Rows, F: Family<R>>(
         runtime,
     };
     let convergence = iterate::<R, F>(&mut clustering, start.try_clone()?, limit)?;
-    Ok(Refined { labels: clustering.assignment.into_labels(), centres: None, convergence })
+    Ok(Refined { labels: clustering.assignment.finish(), centres: None, convergence })
 }
 
 /// Rows in memory, whose sums follow the rows that move.
 struct InMemory<'a, 'o, R: Rows, F: Family<R>> {
     rows: &'a R,
-    assignment: NearestCentre,
+    assignment: Box<dyn Assignment<R, F>>,
     sums: Sums,
     centre_rule: F::CentreRule,
     /// What this iteration's assignment moved, and how many clusters that left empty.
@@ -88,39 +89,38 @@ impl<R: Rows, F: Family<R>> Clustering for InMemory<'_, '_, R, F> {
     fn assign(&mut self, centres: Centres, is_first: bool) -> Result<()> {
         let Self { rows, assignment, sums, runtime, .. } = self;
         let (rows, clusters) = (*rows, centres.count());
-        let seeds = (is_first && !F::IS_KMEANS).then(|| centres.try_clone()).transpose()?;
         let uncertainty = if F::IS_KMEANS { sums.uncertainty() } else { 0.0 };
-        let mut changes = assignment.assign::<R, F>(rows, centres, uncertainty, runtime)?;
-        if let Some(seeds) = seeds {
-            let spread = spread_ties::<R, F>(rows, &seeds, assignment.labels(), runtime)?;
-            spread.iter().for_each(|step| assignment.relabel(step.row, step.to));
-        }
+        let mut changes = assignment.step(rows, Step { centres, uncertainty, is_first }, runtime)?;
         if !changes.doubtful.is_empty() {
-            *sums = settle_doubts::<R, F>(rows, assignment, &mut changes, clusters, runtime)?;
+            *sums = settle_doubts::<R, F>(rows, &mut **assignment, &mut changes, clusters, runtime)?;
         }
         sums.apply(rows, &changes.moves, runtime)?;
         if is_first || sums.is_worn() {
-            *sums = Sums::of(rows, assignment.labels(), clusters, runtime)?;
+            *sums = Sums::of(rows, assignment.current(), clusters, runtime)?;
         }
         self.moves = changes.moves;
         Ok(())
     }
 
     fn refill(&mut self) -> Result<usize> {
-        let refilled = refill::<R, F>(self.rows, self.assignment.labels_mut(), &mut self.sums, self.runtime)?;
-        refilled.iter().for_each(|step| self.assignment.relabel(step.row, step.to));
-        self.refilled = refilled.len();
+        self.refilled = 0;
+        if self.sums.has_empty_cluster() {
+            let mut labels = buffer::collect(self.assignment.current().iter().copied())?;
+            let refilled = refill::<R, F>(self.rows, &mut labels, &mut self.sums, self.runtime)?;
+            refilled.iter().for_each(|step| self.assignment.overrule(step.row, step.to));
+            self.refilled = refilled.len();
+        }
         Ok(self.refilled)
     }
 
     fn conclude(&mut self) -> Result<bool> {
-        let labels = self.assignment.labels();
+        let labels = self.assignment.current();
         (self.observer)(labels)?;
         Ok(self.moves.len() != self.refilled || self.moves.iter().any(|step| labels[step.row as usize] != step.from))
     }
 
     fn centres(&mut self) -> Result<Centres> {
-        self.centre_rule.centres(self.rows, self.assignment.labels(), &self.sums, self.runtime)
+        self.centre_rule.centres(self.rows, self.assignment.current(), &self.sums, self.runtime)
     }
 }
 
@@ -128,12 +128,12 @@ impl<R: Rows, F: Family<R>> Clustering for InMemory<'_, '_, R, F> {
 /// `kmeans()` would have had. Returns the sums behind those means.
 fn settle_doubts<R: Rows, F: Family<R>>(
     rows: &R,
-    assignment: &mut NearestCentre,
+    assignment: &mut dyn Assignment<R, F>,
     changes: &mut Changes,
     clusters: usize,
     runtime: &Runtime,
 ) -> Result<Sums> {
-    let mut before = buffer::collect(assignment.labels().iter().copied())?;
+    let mut before = buffer::collect(assignment.current().iter().copied())?;
     changes.moves.iter().for_each(|step| before[step.row as usize] = step.from);
     let sums = Sums::in_row_order(rows, &before, clusters, runtime)?;
     let index = F::Index::new(runtime.isa, rows, &sums.means()?)?;
@@ -143,7 +143,7 @@ fn settle_doubts<R: Rows, F: Family<R>>(
         finder.screen(rows, &index, batch);
         for (lane, &row) in batch.iter().enumerate() {
             let (from, to) = (before[row as usize], finder.nearest(rows, &index, row as usize, lane));
-            assignment.relabel(row, to);
+            assignment.overrule(row, to);
             changes.moves.extend((from != to).then_some(Move { row, from, to }));
         }
     }

@@ -3,7 +3,7 @@
 use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
 use crate::sums::{ClusterStats, Move, Sums};
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{buffer, Centres, Result, Runtime, LEFT_OUT};
 
 const CHUNK: usize = 1 << 13;
 
@@ -71,6 +71,9 @@ impl Leavers {
         let tasks = self.losses.chunks_mut(CHUNK).zip(labels.chunks(CHUNK)).enumerate();
         let leaders = runtime.map(tasks, 4 * rows.count(), |(task, (losses, labels))| {
             let gains = losses.iter_mut().zip(labels).zip(task * CHUNK..).map(|((loss, &label), row)| {
+                if label == LEFT_OUT {
+                    return (-1.0, row);
+                }
                 if self.outdated[label as usize] {
                     *loss = F::loss(index.quick(rows, row, label as usize));
                 }

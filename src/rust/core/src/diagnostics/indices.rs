@@ -11,7 +11,8 @@ const CHUNK: usize = 1 << 12;
 /// Caliński and Harabasz (1974), "A dendrite method for cluster analysis": the variance between
 /// clusters over that within them.
 pub fn calinski_harabasz<R: Rows, F: Family<R>>(rows: &R, solution: &Solution, runtime: &Runtime) -> Result<f64> {
-    let (count, clusters) = (rows.count() as f64, solution.centres.count() as f64);
+    let (count, clusters) =
+        (solution.stats.iter().map(|stats| stats.size as f64).sum::<f64>(), solution.centres.count() as f64);
     if solution.total == 0.0 {
         return Ok(f64::NAN);
     }
@@ -27,7 +28,10 @@ pub fn davies_bouldin<R: Rows, F: Family<R>>(rows: &R, solution: &Solution, runt
     let mut radii = vec![0.0; centres.count()];
     for (chunk, labels) in labels.chunks(CHUNK).enumerate() {
         runtime.check()?;
-        for (row, cluster) in (chunk * CHUNK..).zip(labels.iter().map(|&label| label as usize)) {
+        for (row, cluster) in (chunk * CHUNK..)
+            .zip(labels.iter().map(|&label| label as usize))
+            .filter(|&(_, cluster)| cluster < stats.len())
+        {
             radii[cluster] += rows.weight(row) / stats[cluster].mass * index.quick(rows, row, cluster).sqrt();
         }
     }

@@ -36,14 +36,14 @@ impl Geometry {
 
     /// Whether rows keep the user's own scale. All others have values of about 1.
     pub(super) fn keeps_scale(&self) -> bool {
-        matches!(self.distance, Distance::Euclidean | Distance::Manhattan)
+        matches!(self.distance, Distance::Euclidean | Distance::Manhattan | Distance::PresentCells)
     }
 
     /// Turns a row or centre that the distance can measure into one of its family. Zeros may be left
     /// out where it [keeps sparsity](Distance::keeps_sparsity).
     pub(super) fn transform(&self, row: &mut [f64], scratch: &mut Vec<f64>) {
         match self.distance {
-            Distance::Euclidean | Distance::Manhattan | Distance::Jaccard => {}
+            Distance::Euclidean | Distance::Manhattan | Distance::Jaccard | Distance::PresentCells => {}
             Distance::Cosine => _ = normalise(row),
             Distance::Mahalanobis => self.learned().whiten(row, scratch),
             Distance::Hellinger => {

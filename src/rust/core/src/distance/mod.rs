@@ -34,6 +34,9 @@ pub enum Distance {
     Wasserstein,
     /// One minus the intersection over the union, for values from 0 to 1. Centres are means.
     Jaccard,
+    /// The sum of `(x - c)²` over the cells that are present. It takes a sparse table with
+    /// [`variables`](crate::data::SparseTable::variables).
+    PresentCells,
 }
 
 impl Distance {
@@ -59,7 +62,7 @@ impl Distance {
     /// to which it is proportional nearby, stands in.
     pub fn between_rows(self) -> (Dissimilarity, Self) {
         match self {
-            Self::Euclidean | Self::Mahalanobis => (Dissimilarity::Euclidean, self),
+            Self::Euclidean | Self::Mahalanobis | Self::PresentCells => (Dissimilarity::Euclidean, self),
             Self::Manhattan | Self::Wasserstein => (Dissimilarity::Manhattan, self),
             Self::Cosine | Self::Hellinger => (Dissimilarity::Squared, self),
             Self::KullbackLeibler => (Dissimilarity::Squared, Self::Hellinger),

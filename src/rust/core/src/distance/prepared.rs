@@ -4,6 +4,7 @@ use ndarray::{Array2, ArrayView2};
 
 use super::{Distance, Geometry, Moments};
 use crate::data::{Borrowed, Dense, Frame, Loaded, Rows, Sparse, Weights};
+use crate::family::Family;
 use crate::kernel::scan::Extent;
 use crate::{with_rows, Centres, Error, Result, Runtime};
 
@@ -20,11 +21,16 @@ pub struct Prepared {
 macro_rules! with_family {
     ($prepared:expr, |$rows:ident, $family:ident| $body:expr) => {{
         use $crate::distance::Distance as D;
-        use $crate::family::{Cosine, Euclidean, Jaccard, KullbackLeibler, Manhattan};
+        use $crate::family::{Cosine, Euclidean, Jaccard, KullbackLeibler, Manhattan, PresentCells};
         macro_rules! run {
             ($type:ty) => {{
                 type $family = $type;
                 $crate::with_rows!(&$prepared.rows, |$rows| $body)
+            }};
+            ($type:ty, only $kind:ident) => {{
+                type $family = $type;
+                let $crate::data::Loaded::$kind($rows) = &$prepared.rows else { unreachable!("preparing checks the kind") };
+                $body
             }};
         }
         match $prepared.geometry.distance() {
@@ -32,13 +38,8 @@ macro_rules! with_family {
             D::Cosine | D::Hellinger => run!(Cosine),
             D::KullbackLeibler => run!(KullbackLeibler),
             D::Jaccard => run!(Jaccard),
-            D::Manhattan | D::Wasserstein => {
-                type $family = Manhattan;
-                let $crate::data::Loaded::Dense($rows) = &$prepared.rows else {
-                    unreachable!("medians take dense rows")
-                };
-                $body
-            }
+            D::Manhattan | D::Wasserstein => run!(Manhattan, only Dense),
+            D::PresentCells => run!(PresentCells, only Sparse),
         }
     }};
 }
@@ -127,7 +128,7 @@ impl Prepared {
     /// Takes a weighted sum of losses back to the user's units.
     pub(crate) fn leave_loss(&self, loss: f64) -> f64 {
         let (loss, frame) = (with_rows!(&self.rows, |rows| rows.weights().restore(loss)), self.frame());
-        if self.geometry.distance().is_kmeans() {
+        if with_family!(self, |_rows, F| loss_is_squared::<_, F>(_rows)) {
             frame.leave_squared(loss)
         } else {
             frame.leave_distance(loss)
@@ -135,9 +136,17 @@ impl Prepared {
     }
 }
 
+fn loss_is_squared<R: Rows, F: Family<R>>(_: &R) -> bool {
+    F::LOSS_IS_SQUARED
+}
+
 fn check(distance: Distance, data: &Borrowed) -> Result<()> {
     if matches!(data, Borrowed::Sparse(_)) && !distance.keeps_sparsity() {
         return Err(Error::Invalid("this distance needs dense rows"));
+    }
+    let names_variables = matches!(data, Borrowed::Sparse(table) if table.variables.is_some());
+    if names_variables != (distance == Distance::PresentCells) {
+        return Err(Error::Invalid("missing cells need their own distance, and it needs a table with variables"));
     }
     if distance == Distance::Mahalanobis && data.dim() > MOST_WHITENED_COLUMNS {
         return Err(Error::Invalid("Mahalanobis distance takes at most 4,096 columns"));

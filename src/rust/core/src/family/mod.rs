@@ -6,12 +6,14 @@ mod euclidean;
 mod jaccard;
 mod kullback_leibler;
 mod manhattan;
+mod present_cells;
 
 pub use cosine::Cosine;
 pub use euclidean::Euclidean;
 pub use jaccard::{jaccard, Jaccard};
 pub use kullback_leibler::KullbackLeibler;
 pub use manhattan::Manhattan;
+pub use present_cells::PresentCells;
 
 use crate::data::{CentreIndex, Rows};
 use crate::simd::Isa;

@@ -2,10 +2,11 @@
 
 use std::marker::PhantomData;
 
-use crate::data::{CentreIndex, Rows};
+use crate::algorithm::assignment::Rule;
+use crate::data::Rows;
 use crate::family::Family;
 use crate::solution::Solution;
-use crate::{buffer, nearest, Centres, Result, Runtime};
+use crate::{buffer, Centres, Result, Runtime};
 
 /// The state after one iteration.
 #[derive(Debug, Clone)]
@@ -27,9 +28,9 @@ pub struct Recorder<'a, R, F> {
 }
 
 impl<'a, R: Rows, F: Family<R>> Recorder<'a, R, F> {
-    /// Records the seeds, each with the rows that are nearest to it.
-    pub fn new(rows: &'a R, seeds: &Centres, keeps_labels: bool, runtime: &Runtime) -> Result<Self> {
-        let labels = nearest::labels(rows, &F::Index::new(runtime.isa, rows, seeds)?, runtime)?;
+    /// Records the seeds, each with the rows that the rule gives it.
+    pub fn new(rows: &'a R, seeds: &Centres, rule: Rule, keeps_labels: bool, runtime: &Runtime) -> Result<Self> {
+        let labels = rule.labels::<R, F>(rows, seeds, runtime)?;
         let mut recorder =
             Self { family: PhantomData, rows, keeps_labels, latest: labels.clone(), snapshots: Vec::new() };
         recorder.push(labels, Some(seeds.try_clone()?), seeds.count(), runtime)?;

@@ -1,6 +1,7 @@
 //! The one driver of every fit in memory: runs the starts side by side, and searches from the best.
 
 mod history;
+mod robust_seeds;
 mod sweep;
 mod warm_up;
 mod winner;
@@ -13,12 +14,13 @@ pub use sweep::Sweep;
 
 use self::history::Recorder;
 use self::winner::Entrant;
+use crate::algorithm::assignment::Rule;
 use crate::algorithm::{hartigan_wong, lloyd, macqueen, mini_batch, Observer};
-use crate::data::{CentreIndex, Order, Rows};
+use crate::data::{Order, Rows};
 use crate::family::Family;
 use crate::init::Start;
 use crate::nearest::screening_nanos;
-use crate::{buffer, nearest, search, Centres, Result, Runtime};
+use crate::{buffer, search, Centres, Result, Runtime};
 
 /// A way to refine a start.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -36,6 +38,8 @@ pub enum Algorithm {
 #[derive(Debug, Clone, Copy)]
 pub struct Method {
     pub algorithm: Algorithm,
+    /// Any but the nearest centre needs Lloyd's algorithm.
+    pub rule: Rule,
     /// How long to search from the best start or, before mini-batches, on a sample. 0 for not at all.
     pub effort: f64,
     /// The most iterations for each start.
@@ -66,14 +70,14 @@ impl Method {
         observer: Observer,
         runtime: &Runtime,
     ) -> Result<Refined> {
-        if start.count() == 1 {
+        if start.count() == 1 && !matches!(self.rule, Rule::Trimmed(_)) {
             let labels = buffer::zeroed(rows.count())?;
             observer(&labels)?;
             return Ok(Refined { labels, centres: None, convergence: Convergence::AT_ONCE });
         }
         match self.algorithm {
             Algorithm::HartiganWong => hartigan_wong::run(rows, start, self.limit, observer, runtime),
-            Algorithm::Lloyd => lloyd::run::<R, F>(rows, start, self.limit, observer, runtime),
+            Algorithm::Lloyd => lloyd::run::<R, F>(rows, start, self.rule, self.limit, observer, runtime),
             Algorithm::MacQueen => macqueen::run(rows, start, self.limit, observer, runtime),
             Algorithm::MiniBatch => mini_batch::run::<R, F>(rows, start, self.limit, observer, runtime),
         }
@@ -101,7 +105,8 @@ impl Plan {
 
     /// Advances the progress bar by a step for each start.
     pub fn run<R: Rows, F: Family<R>>(&self, rows: &R, runtime: &Runtime) -> Result<Fit> {
-        let (leader, order) = (Mutex::new(None), F::IS_KMEANS.then(|| self.method.order()));
+        let (leader, order) =
+            (Mutex::new(None), search::is_kmeans::<R, F>(self.method.rule).then(|| self.method.order()));
         let start_totals = runtime.map(self.starts.iter().enumerate(), self.nanos(rows), |(index, start)| {
             let refined = self.refine::<R, F>(rows, start, runtime)?;
             let running = refined.centres.is_some();
@@ -126,15 +131,21 @@ impl Plan {
         runtime: &Runtime,
     ) -> Result<Vec<Snapshot>> {
         let seeds = self.seeds::<R, F>(rows, &self.starts[fit.winner], runtime)?;
-        let mut recorder = Recorder::<R, F>::new(rows, &seeds, keeps_labels, runtime)?;
+        let mut recorder = Recorder::<R, F>::new(rows, &seeds, self.method.rule, keeps_labels, runtime)?;
         self.method.refine::<R, F>(rows, &seeds, &mut |labels| recorder.record(labels, runtime), runtime)?;
         recorder.finish(&fit.solution.labels, runtime)
     }
 
     fn seeds<R: Rows, F: Family<R>>(&self, rows: &R, start: &Start, runtime: &Runtime) -> Result<Centres> {
-        match start.fingerprint().filter(|_| self.method.algorithm == Algorithm::MiniBatch) {
-            Some(seed) => warm_up::on_sample::<R, F>(rows, start, self.clusters, self.method.effort, seed, runtime),
-            None => start.centres::<R, F>(rows, self.clusters, runtime),
+        let Method { algorithm, rule, effort, .. } = self.method;
+        match (start.fingerprint(), algorithm, rule) {
+            (Some(seed), Algorithm::MiniBatch, _) => {
+                warm_up::on_sample::<R, F>(rows, start, self.clusters, effort, seed, runtime)
+            }
+            (Some(seed), _, Rule::Trimmed(share)) => {
+                robust_seeds::among_inliers::<R, F>(rows, start, self.clusters, share, seed, runtime)
+            }
+            _ => start.centres::<R, F>(rows, self.clusters, runtime),
         }
     }
 
@@ -143,7 +154,7 @@ impl Plan {
         if self.method.limit == 0 {
             let labels = match start {
                 Start::Labels(labels) => buffer::collect(labels.iter().copied())?,
-                _ => nearest::labels(rows, &F::Index::new(runtime.isa, rows, &seeds)?, runtime)?,
+                _ => self.method.rule.labels::<R, F>(rows, &seeds, runtime)?,
             };
             return Ok(Refined { labels, centres: Some(seeds), convergence: Convergence::new(None, 0, 0) });
         }
@@ -157,13 +168,14 @@ impl Plan {
 
     /// A start that the limit cut short is left as it is, unless the optimum takes no iterating.
     fn search<R: Rows, F: Family<R>>(&self, rows: &R, start: Solution, runtime: &Runtime) -> Result<Solution> {
-        let is_due = self.method.searches() && (start.convergence.converged || search::is_exact::<R, F>(rows));
+        let is_due =
+            self.method.searches() && (start.convergence.converged || search::is_exact::<R, F>(rows, self.method.rule));
         let Some(seed) = self.starts[0].fingerprint().filter(|_| is_due && self.method.limit > 0) else {
             return Ok(start);
         };
         let iterations = start.convergence.iterations.min(self.method.limit);
         let convergence = Convergence { iterations, converged: true, ..start.convergence };
-        let better = search::improve::<R, F>(rows, &start, self.method.effort, seed, runtime)?;
+        let better = search::improve::<R, F>(rows, &start, self.method.rule, self.method.effort, seed, runtime)?;
         Ok(Solution { convergence, ..better.unwrap_or(start) })
     }
 }

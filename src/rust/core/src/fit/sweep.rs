@@ -55,9 +55,9 @@ impl Sweep {
             if plan.clusters > below.centres.count() + 1 && total <= below.total {
                 continue;
             }
-            let mut grown = search::grow::<R, F>(rows, below, plan.method.limit, runtime)?;
+            let mut grown = search::grow::<R, F>(rows, below, plan.method.rule, plan.method.limit, runtime)?;
             while grown.centres.count() < plan.clusters {
-                grown = search::grow::<R, F>(rows, &grown, plan.method.limit, runtime)?;
+                grown = search::grow::<R, F>(rows, &grown, plan.method.rule, plan.method.limit, runtime)?;
             }
             // A fit is kept unless rounding cannot explain the gain.
             if grown.total < total * (1.0 - 1e-10) || total > below.total {

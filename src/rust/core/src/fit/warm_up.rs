@@ -1,5 +1,6 @@
 //! A start for mini-batches. They only ever nudge a centre, so misplaced ones must be moved before.
 
+use crate::algorithm::assignment::Rule;
 use crate::data::{distinct, Rows};
 use crate::family::Family;
 use crate::init::Start;
@@ -28,6 +29,6 @@ pub fn on_sample<R: Rows, F: Family<R>>(
     if effort == 0.0 || clusters == 1 {
         return Ok(seeds);
     }
-    let fitted = search::converge::<R, F>(sample, &seeds, TO_CONVERGENCE, runtime)?;
-    Ok(search::improve::<R, F>(sample, &fitted, effort, seed, runtime)?.unwrap_or(fitted).centres)
+    let fitted = search::converge::<R, F>(sample, &seeds, Rule::Nearest, TO_CONVERGENCE, runtime)?;
+    Ok(search::improve::<R, F>(sample, &fitted, Rule::Nearest, effort, seed, runtime)?.unwrap_or(fitted).centres)
 }

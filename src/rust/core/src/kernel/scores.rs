@@ -76,6 +76,12 @@ impl Scores {
         }
     }
 
+    /// A lower bound on the squared distance, in screen units.
+    #[inline(always)]
+    pub fn at_least(&self, lane: usize, centre: usize) -> f32 {
+        (self.lines[centre].0[lane] * (1.0 - self.relative) - self.absolute.0[lane]).max(0.0)
+    }
+
     /// Whether `factor` times the squared distance is certainly above `limit` squared.
     #[inline]
     pub fn rules_out(&self, lane: usize, centre: usize, factor: f32, limit: f32) -> bool {

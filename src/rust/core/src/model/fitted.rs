@@ -11,7 +11,7 @@ use crate::{buffer, Result, Runtime};
 /// Every loss is a weighted sum over rows of what the [`Distance`](crate::Distance) says.
 #[derive(Debug, Clone)]
 pub struct Model {
-    /// Each row's cluster, from 0.
+    /// Each row's cluster, from 0, or [`LEFT_OUT`](crate::LEFT_OUT) if it was trimmed.
     pub labels: Vec<u32>,
     /// A row for each cluster.
     pub centres: Array2<f64>,

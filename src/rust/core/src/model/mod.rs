@@ -10,6 +10,7 @@ use ndarray::ArrayView2;
 pub use params::{History, Params};
 
 use self::params::{require, Origin};
+use crate::algorithm::assignment::{trimmed_count, Rule};
 use crate::data::{distinct, Borrowed, Rows, Table, Weights};
 use crate::diagnostics::indices;
 use crate::distance::{with_family, Distance, Prepared};
@@ -54,7 +55,7 @@ impl KMeans {
 
     /// Like [`Self::fit`], with the caller's own table, random draws and threads.
     pub fn fit_prepared(&self, data: &Prepared, sampler: &mut dyn Sampler, runtime: &Runtime) -> Result<Model> {
-        self.check_prepared(data)?;
+        self.check_prepared(data, &[self.params.clusters])?;
         with_family!(data, |rows, F| {
             let starts = self.starts(data, rows, sampler, runtime)?;
             runtime.plan(if starts.len() > 1 { starts.len() } else { 0 });
@@ -88,7 +89,7 @@ impl KMeans {
         sampler: &mut dyn Sampler,
         runtime: &Runtime,
     ) -> Result<Swept> {
-        self.check_prepared(data)?;
+        self.check_prepared(data, &sweep.clusters)?;
         let (fewest, most) = sweep.clusters.iter().fold((usize::MAX, 0), |(min, max), &k| (min.min(k), max.max(k)));
         with_family!(data, |rows, F| {
             let distinct = distinct::count_up_to(rows, 0..rows.count(), most + 1)?;
@@ -113,7 +114,13 @@ impl KMeans {
         })
     }
 
-    fn check_prepared(&self, data: &Prepared) -> Result<()> {
+    fn check_prepared(&self, data: &Prepared, clusters: &[usize]) -> Result<()> {
+        let has_room = |&clusters: &usize| match self.method.rule {
+            Rule::Nearest => true,
+            Rule::Trimmed(share) => clusters + trimmed_count(data.count(), share) <= data.count(),
+            Rule::Sized(limits) => limits.allow(data.count(), clusters),
+        };
+        require(clusters.iter().all(has_room), "the rule cannot make that many clusters of these rows")?;
         require(data.geometry.distance() == self.distance(), "the rows were prepared for another distance")
     }
 

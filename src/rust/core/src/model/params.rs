@@ -3,6 +3,7 @@
 use ndarray::{Array2, ArrayView2};
 
 use super::KMeans;
+use crate::algorithm::assignment::Rule;
 use crate::distance::Distance;
 use crate::fit::{Algorithm, Method};
 use crate::init::Seeding;
@@ -15,6 +16,7 @@ pub struct Params {
     pub(super) clusters: usize,
     pub(super) distance: Distance,
     pub(super) algorithm: Option<Algorithm>,
+    rule: Rule,
     effort: f64,
     max_iterations: u32,
     pub(super) origin: Origin,
@@ -45,6 +47,7 @@ impl Params {
             clusters,
             distance: Distance::Euclidean,
             algorithm: None,
+            rule: Rule::Nearest,
             effort: 1.0,
             max_iterations: 1000,
             origin: Origin::Drawn(Seeding::Random),
@@ -59,9 +62,14 @@ impl Params {
         Self { distance, ..self }
     }
 
-    /// By default Hartigan-Wong where the distance allows it, and otherwise Lloyd.
+    /// By default Hartigan-Wong where the distance and the rule allow it, and otherwise Lloyd.
     pub fn algorithm(self, algorithm: Algorithm) -> Self {
         Self { algorithm: Some(algorithm), ..self }
+    }
+
+    /// By default every row goes to its nearest centre.
+    pub fn rule(self, rule: Rule) -> Self {
+        Self { rule, ..self }
     }
 
     /// How long to search for a lower total than the best start has: 1 by default, and 0 for not at all.
@@ -101,18 +109,23 @@ impl Params {
 
     /// Fails with the first setting that is out of range, or at odds with another.
     pub fn check(self) -> Result<KMeans> {
-        let own = if self.distance.is_kmeans() { Algorithm::HartiganWong } else { Algorithm::Lloyd };
+        let is_plain = self.rule == Rule::Nearest;
+        let own = if self.distance.is_kmeans() && is_plain { Algorithm::HartiganWong } else { Algorithm::Lloyd };
         let algorithm = self.algorithm.unwrap_or(own);
         let suits_distance = match algorithm {
             Algorithm::Lloyd => true,
             Algorithm::HartiganWong | Algorithm::MacQueen => self.distance.is_kmeans(),
-            Algorithm::MiniBatch => !self.distance.has_medians(),
+            Algorithm::MiniBatch => !self.distance.has_medians() && self.distance != Distance::PresentCells,
         };
         require((1..=i32::MAX as usize).contains(&self.clusters), "there must be from 1 to 2^31 - 1 clusters")?;
         require(self.starts > 0, "there must be a start")?;
         require(self.effort.is_finite() && self.effort >= 0.0, "the effort must be finite and not negative")?;
         require(self.max_iterations <= i32::MAX as u32, "there may be at most 2^31 - 1 iterations")?;
         require(suits_distance, "the algorithm does not suit the distance")?;
+        require(is_plain || algorithm == Algorithm::Lloyd, "trimming and size limits need Lloyd's algorithm")?;
+        if let Rule::Trimmed(share) = self.rule {
+            require((0.0..1.0).contains(&share), "the trimmed share must be from 0 to below 1")?;
+        }
         match &self.origin {
             Origin::Drawn(Seeding::PlusPlus { candidates }) => {
                 require(*candidates != Some(0), "k-means++ needs a candidate")?
@@ -131,7 +144,10 @@ impl Params {
                 )?;
             }
         }
-        Ok(KMeans { method: Method { algorithm, effort: self.effort, limit: self.max_iterations }, params: self })
+        Ok(KMeans {
+            method: Method { algorithm, rule: self.rule, effort: self.effort, limit: self.max_iterations },
+            params: self,
+        })
     }
 
     /// Checks the settings, and [fits](KMeans::fit).

@@ -5,6 +5,7 @@ use rand::Rng;
 use super::move_costs::MoveCosts;
 use super::trial::{Trial, Trials};
 use super::{converge, is_better, relocate, TO_CONVERGENCE};
+use crate::algorithm::assignment::Rule;
 use crate::data::Rows;
 use crate::family::Family;
 use crate::random::Generator;
@@ -37,10 +38,11 @@ fn budget(effort: f64, full_run: f64) -> f64 {
     effort.min(1.0) * RUNS_PER_EFFORT + (effort - 1.0).max(0.0) * later
 }
 
-/// A solution that is better than `start`, if one turns up.
+/// A solution that is better than `start`, if one turns up. The rule must leave no row out.
 pub fn climb<R: Rows, F: Family<R>>(
     rows: &R,
     start: &Solution,
+    rule: Rule,
     effort: f64,
     generator: &mut Generator,
     runtime: &Runtime,
@@ -60,7 +62,7 @@ pub fn climb<R: Rows, F: Family<R>>(
         }
         let found = loop {
             if let Some(centres) = proposal.take() {
-                let found = converge::<R, F>(rows, &centres, TO_CONVERGENCE, runtime)?;
+                let found = converge::<R, F>(rows, &centres, rule, TO_CONVERGENCE, runtime)?;
                 if found.total > current.total * (1.0 - FREE_GAIN) {
                     runs_left -= RUNS_PER_POLISH;
                 }
@@ -73,7 +75,7 @@ pub fn climb<R: Rows, F: Family<R>>(
             }
             let (round, runs) = draw_round(&trials, full_run, generator);
             runs_left -= runs;
-            proposal = combine_wins::<R, F>(rows, current, costs, &round, runtime)?;
+            proposal = combine_wins::<R, F>(rows, current, rule, costs, &round, runtime)?;
         };
         best = Some(found);
     }
@@ -95,12 +97,13 @@ fn draw_round(trials: &Trials, full_run: f64, generator: &mut Generator) -> (Vec
 fn combine_wins<R: Rows, F: Family<R>>(
     rows: &R,
     current: &Solution,
+    rule: Rule,
     costs: &MoveCosts,
     round: &[Trial],
     runtime: &Runtime,
 ) -> Result<Option<Centres>> {
     let nanos = round.iter().map(|trial| trial.rows * (60 + 4 * rows.width())).sum();
-    let outcomes = runtime.map(round.iter(), nanos, |trial| trial.run::<R, F>(rows, current, costs, runtime))?;
+    let outcomes = runtime.map(round.iter(), nanos, |trial| trial.run::<R, F>(rows, current, rule, costs, runtime))?;
     let mut wins: Vec<_> = round.iter().zip(outcomes).filter_map(|(trial, win)| Some((&trial.region, win?))).collect();
     if wins.is_empty() {
         return Ok(None);

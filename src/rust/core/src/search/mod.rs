@@ -8,13 +8,15 @@ mod exact_1d;
 mod move_costs;
 mod relocate;
 mod trial;
+mod trimmed;
 
 use self::climb::climb;
 use self::move_costs::Split;
+use crate::algorithm::assignment::{Rule, SizeLimits};
 use crate::algorithm::{hartigan_wong, lloyd};
 use crate::data::Rows;
 use crate::family::Family;
-use crate::random::{generator, Generator};
+use crate::random::{generator, Generator, Sampler};
 use crate::sample::{Repeats, Sample};
 use crate::simd::Isa;
 use crate::solution::Solution;
@@ -35,14 +37,20 @@ pub const TO_CONVERGENCE: u32 = i32::MAX as u32;
 const MOST_LLOYD_ITERATIONS: u32 = 1000;
 
 /// Whether the search ends at the proven optimum, wherever it starts.
-pub fn is_exact<R: Rows, F: Family<R>>(rows: &R) -> bool {
-    F::IS_KMEANS && rows.dim() == 1
+pub fn is_exact<R: Rows, F: Family<R>>(rows: &R, rule: Rule) -> bool {
+    is_kmeans::<R, F>(rule) && rows.dim() == 1
+}
+
+/// Whether this is the problem that `kmeans()` solves.
+pub fn is_kmeans<R: Rows, F: Family<R>>(rule: Rule) -> bool {
+    F::IS_KMEANS && rule == Rule::Nearest
 }
 
 /// A solution that is better than `start`, if the search finds one.
 pub fn improve<R: Rows, F: Family<R>>(
     rows: &R,
     start: &Solution,
+    rule: Rule,
     effort: f64,
     seed: u64,
     runtime: &Runtime,
@@ -51,22 +59,27 @@ pub fn improve<R: Rows, F: Family<R>>(
     if clusters == 1 || start.total == 0.0 || effort == 0.0 {
         return Ok(None);
     }
-    if is_exact::<R, F>(rows) {
+    if is_exact::<R, F>(rows, rule) {
         let labels = exact_1d::optimum(rows, clusters, start.total, runtime)?;
         let optimum = Solution::of_labels::<R, F>(rows, labels, None, clusters, runtime)?;
         return Ok(is_better(&optimum, start).then_some(optimum));
     }
     let generator = &mut generator(seed, 0);
+    match rule {
+        Rule::Nearest => {}
+        Rule::Trimmed(_) => return trimmed::improve::<R, F>(rows, start, rule, effort, generator, runtime),
+        Rule::Sized(limits) => return improve_within_limits::<R, F>(rows, start, limits, effort, generator, runtime),
+    }
     if is_well_apart::<R, F>(start, runtime.isa) {
         // The first unit of effort would all but surely be wasted.
-        return climb::<R, F>(rows, start, effort - 1.0, generator, runtime);
+        return climb::<R, F>(rows, start, rule, effort - 1.0, generator, runtime);
     }
     if rows.count() <= 2 * Sample::size_for(clusters) {
-        return climb::<R, F>(rows, start, effort, generator, runtime);
+        return climb::<R, F>(rows, start, rule, effort, generator, runtime);
     }
     // On long data, the first unit of effort goes to samples.
     let best = improve_by_samples::<R, F>(rows, start, generator, runtime)?;
-    Ok(climb::<R, F>(rows, best.as_ref().unwrap_or(start), effort - 1.0, generator, runtime)?.or(best))
+    Ok(climb::<R, F>(rows, best.as_ref().unwrap_or(start), rule, effort - 1.0, generator, runtime)?.or(best))
 }
 
 /// Whether merging any two clusters would cost twice what any split could gain, which is at
@@ -88,12 +101,12 @@ fn improve_by_samples<R: Rows, F: Family<R>>(
         let current = best.as_ref().unwrap_or(start);
         let size = Sample::size_for(current.centres.count());
         let sample = Sample::draw::<R, F>(rows, current, size, Repeats::Merged, generator, runtime)?.copy(rows)?;
-        let before = converge::<R, F>(&sample, &current.centres, TO_CONVERGENCE, runtime)?;
-        let after = climb::<R, F>(&sample, &before, 1.0, generator, runtime)?;
+        let before = converge::<R, F>(&sample, &current.centres, Rule::Nearest, TO_CONVERGENCE, runtime)?;
+        let after = climb::<R, F>(&sample, &before, Rule::Nearest, 1.0, generator, runtime)?;
         let Some(after) = after.filter(|after| after.total < before.total * (1.0 - CONVINCING)) else {
             return Ok(best);
         };
-        let found = converge::<R, F>(rows, &after.centres, TO_CONVERGENCE, runtime)?;
+        let found = converge::<R, F>(rows, &after.centres, Rule::Nearest, TO_CONVERGENCE, runtime)?;
         let is_transformed = found.total > 0.0 && found.total < current.total * (1.0 - TRANSFORMING);
         if is_better(&found, current) {
             best = Some(found);
@@ -104,9 +117,39 @@ fn improve_by_samples<R: Rows, F: Family<R>>(
     }
 }
 
+/// Sizes count rows, so on long data the sample is an even one.
+fn improve_within_limits<R: Rows, F: Family<R>>(
+    rows: &R,
+    start: &Solution,
+    limits: SizeLimits,
+    effort: f64,
+    generator: &mut Generator,
+    runtime: &Runtime,
+) -> Result<Option<Solution>> {
+    let (rule, size) = (Rule::Sized(limits), 4 * Sample::size_for(start.centres.count()));
+    if rows.count() <= 2 * size {
+        return climb::<R, F>(rows, start, rule, effort, generator, runtime);
+    }
+    let chosen = generator.sample(rows.count(), size)?;
+    let sample = rows.select(&chosen, rows.weights().select(&chosen)?)?;
+    let sample_rule = Rule::Sized(limits.for_sample(size, rows.count()));
+    let before = converge::<R, F>(&sample, &start.centres, sample_rule, TO_CONVERGENCE, runtime)?;
+    let after = climb::<R, F>(&sample, &before, sample_rule, 1.0, generator, runtime)?;
+    let found = after.filter(|after| after.total < before.total * (1.0 - CONVINCING));
+    let found = found.map(|after| converge::<R, F>(rows, &after.centres, rule, TO_CONVERGENCE, runtime)).transpose()?;
+    let best = found.filter(|found| is_better(found, start));
+    Ok(climb::<R, F>(rows, best.as_ref().unwrap_or(start), rule, effort - 1.0, generator, runtime)?.or(best))
+}
+
 /// A solution with one more cluster, and a total that is no higher. The rows must have more
 /// distinct values than `solution` has clusters.
-pub fn grow<R: Rows, F: Family<R>>(rows: &R, solution: &Solution, limit: u32, runtime: &Runtime) -> Result<Solution> {
+pub fn grow<R: Rows, F: Family<R>>(
+    rows: &R,
+    solution: &Solution,
+    rule: Rule,
+    limit: u32,
+    runtime: &Runtime,
+) -> Result<Solution> {
     let members = solution.partition().members()?;
     let splits = runtime.map(members.iter().enumerate(), Split::nanos(rows), |(cluster, members)| {
         let Split { gain, halves } =
@@ -119,7 +162,7 @@ pub fn grow<R: Rows, F: Family<R>>(rows: &R, solution: &Solution, limit: u32, ru
     let mut centres = solution.centres.try_clone()?;
     centres[cluster].copy_from_slice(&halves[0]);
     centres.push(&halves[1]);
-    converge::<R, F>(rows, &centres, limit, runtime)
+    converge::<R, F>(rows, &centres, rule, limit, runtime)
 }
 
 fn is_better(found: &Solution, known: &Solution) -> bool {
@@ -127,11 +170,17 @@ fn is_better(found: &Solution, known: &Solution) -> bool {
 }
 
 /// The family's own refiner, for at most `limit` iterations.
-pub fn converge<R: Rows, F: Family<R>>(rows: &R, start: &Centres, limit: u32, runtime: &Runtime) -> Result<Solution> {
-    let refined = if F::IS_KMEANS {
+pub fn converge<R: Rows, F: Family<R>>(
+    rows: &R,
+    start: &Centres,
+    rule: Rule,
+    limit: u32,
+    runtime: &Runtime,
+) -> Result<Solution> {
+    let refined = if is_kmeans::<R, F>(rule) {
         hartigan_wong::run(rows, start, limit, &mut |_| Ok(()), runtime)?
     } else {
-        lloyd::run::<R, F>(rows, start, limit.min(MOST_LLOYD_ITERATIONS), &mut |_| Ok(()), runtime)?
+        lloyd::run::<R, F>(rows, start, rule, limit.min(MOST_LLOYD_ITERATIONS), &mut |_| Ok(()), runtime)?
     };
     Solution::new::<R, F>(rows, refined, start.count(), runtime)
 }
@@ -140,8 +189,9 @@ pub fn converge<R: Rows, F: Family<R>>(rows: &R, start: &Centres, limit: u32, ru
 fn refine_briefly<R: Rows, F: Family<R>>(
     rows: &R,
     start: &Centres,
+    rule: Rule,
     iterations: u32,
     runtime: &Runtime,
 ) -> Result<Solution> {
-    converge::<R, F>(rows, start, if F::IS_KMEANS { iterations } else { 4 * iterations }, runtime)
+    converge::<R, F>(rows, start, rule, if is_kmeans::<R, F>(rule) { iterations } else { 4 * iterations }, runtime)
 }

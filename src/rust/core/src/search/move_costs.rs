@@ -2,6 +2,7 @@
 //! splitting it in two.
 
 use super::refine_briefly;
+use crate::algorithm::assignment::Rule;
 use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
 use crate::init::plus_plus;
@@ -110,7 +111,7 @@ impl Split {
         }
         let cluster = rows.select(members, rows.weights().select(members)?)?;
         let seeds = plus_plus::choose::<R, F>(&cluster, 2, 3, &mut generator(seed, 0), runtime)?;
-        let halves = refine_briefly::<R, F>(&cluster, &cluster.centres_at(&seeds)?, 1, runtime)?;
+        let halves = refine_briefly::<R, F>(&cluster, &cluster.centres_at(&seeds)?, Rule::Nearest, 1, runtime)?;
         Ok(Self { gain: within - halves.total, halves: Some(halves.centres) })
     }
 }

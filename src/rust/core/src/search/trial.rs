@@ -9,6 +9,7 @@ use rand::Rng;
 use super::move_costs::MoveCosts;
 use super::relocate::Relocation;
 use super::{refine_briefly, BETTER};
+use crate::algorithm::assignment::Rule;
 use crate::data::Rows;
 use crate::family::Family;
 use crate::random::Generator;
@@ -111,6 +112,7 @@ impl Trial {
         &self,
         rows: &R,
         current: &Solution,
+        rule: Rule,
         costs: &MoveCosts,
         runtime: &Runtime,
     ) -> Result<Option<Win>> {
@@ -131,6 +133,7 @@ impl Trial {
         let after = refine_briefly::<R, F>(
             &rows.select(&chosen, rows.weights().select(&chosen)?)?,
             &start,
+            rule,
             ITERATIONS,
             runtime,
         )?;

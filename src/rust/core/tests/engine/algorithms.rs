@@ -3,7 +3,7 @@ use rkmeans_core::family::Euclidean;
 use rkmeans_core::fit::{Algorithm, Method, Plan};
 use rkmeans_core::init::Start;
 use rkmeans_core::solution::Solution;
-use rkmeans_core::Runtime;
+use rkmeans_core::{Rule, Runtime};
 
 use crate::cases::{self, on_every_runtime, Case, Kind, Points};
 use crate::reference::{self, Outcome, LIMIT};
@@ -14,7 +14,7 @@ pub fn solve(rows: &impl Rows, algorithm: Algorithm, start: &[u32], runtime: &Ru
 
 pub fn solve_with(rows: &impl Rows, algorithm: Algorithm, effort: f64, start: &[u32], runtime: &Runtime) -> Solution {
     let starts = vec![Start::Rows(start.to_vec())];
-    Plan { method: Method { algorithm, effort, limit: LIMIT }, clusters: start.len(), starts }
+    Plan { method: Method { algorithm, rule: Rule::Nearest, effort, limit: LIMIT }, clusters: start.len(), starts }
         .run::<_, Euclidean>(rows, runtime)
         .unwrap()
         .solution

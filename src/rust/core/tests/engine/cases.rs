@@ -93,7 +93,7 @@ impl Case {
         let (values, height) = (self.column_major(), self.points.len());
         let rows: Vec<i32> = (0..height as i32).collect();
         let columns = values.chunks(height).map(|column| (&rows[..], column)).collect();
-        let table = SparseTable { columns, height, kept: None, standardise: None };
+        let table = SparseTable { columns, height, kept: None, standardise: None, variables: None };
         Sparse::load(&table, self.engine_weights(), runtime).unwrap()
     }
 

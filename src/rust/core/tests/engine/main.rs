@@ -3,7 +3,9 @@
 
 mod algorithms;
 mod cases;
+mod distances;
 mod prediction;
 mod reference;
+mod rules;
 mod search;
 mod seeding;

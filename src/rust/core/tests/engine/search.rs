@@ -3,7 +3,7 @@ use rkmeans_core::data::Rows;
 use rkmeans_core::family::Euclidean;
 use rkmeans_core::fit::Algorithm;
 use rkmeans_core::solution::Solution;
-use rkmeans_core::{search, Runtime};
+use rkmeans_core::{search, Rule, Runtime};
 
 use crate::algorithms::{solve, solve_with};
 use crate::cases::{self, on_every_runtime, Case, KINDS};
@@ -83,7 +83,7 @@ fn growing_adds_a_cluster_and_lowers_the_total() {
     for (mut case, clusters, name) in cases::all().step_by(5) {
         let (start, rows) = (case.distinct_rows(clusters), case.dense(&runtime));
         let before = solve_with(&rows, Algorithm::HartiganWong, 1.0, &start[1..], &runtime);
-        let grown = search::grow::<_, Euclidean>(&rows, &before, 1000, &runtime).unwrap();
+        let grown = search::grow::<_, Euclidean>(&rows, &before, Rule::Nearest, 1000, &runtime).unwrap();
         assert!(grown.within.len() == start.len() && grown.total <= before.total, "{name}");
         let total = rows.restore_squares(grown.total);
         assert!((partition(&case, &grown).total() - total).abs() <= 1e-6 * total + 1e-20, "{name}");

@@ -180,7 +180,7 @@ mod tests {
         let mut values = [small; DIM];
         values[0] = 1.0;
         let columns = values.chunks(1).map(|value| (&[0][..], value)).collect();
-        let table = SparseTable { columns, height: 2, kept: None, standardise: None };
+        let table = SparseTable { columns, height: 2, kept: None, standardise: None, variables: None };
         let rows = Sparse::load(&table, Weights::EQUAL, &Runtime::default()).unwrap();
         // The products with this centre are just under that, and are lost.
         let mut centre = values.map(|x| 0.997 * x);

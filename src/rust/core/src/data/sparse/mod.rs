@@ -5,7 +5,7 @@ mod square_sum;
 mod table;
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub use table::SparseTable;
 
@@ -22,6 +22,7 @@ pub struct Sparse {
     weights: Weights,
     row_constants: OnceLock<Vec<f64>>,
     frame: Frame,
+    variables: Arc<[u32]>,
 }
 
 impl Sparse {
@@ -67,7 +68,20 @@ impl Sparse {
                 next[row] += 1;
             }
         }
-        Ok(Self { starts, columns, values, weights, row_constants: OnceLock::new(), frame })
+        Ok(Self {
+            starts,
+            columns,
+            values,
+            weights,
+            row_constants: OnceLock::new(),
+            frame,
+            variables: table.variables.as_deref().unwrap_or_default().into(),
+        })
+    }
+
+    /// As in [`SparseTable::variables`], and otherwise empty.
+    pub fn variables(&self) -> &[u32] {
+        &self.variables
     }
 
     /// Each row's stored values, to be rescaled within the frame.
@@ -143,7 +157,15 @@ impl Rows for Sparse {
             values.extend_from_slice(&self.values[span]);
             starts.push(values.len());
         }
-        Ok(Self { starts, columns, values, weights, row_constants: OnceLock::new(), frame: self.frame.clone() })
+        Ok(Self {
+            starts,
+            columns,
+            values,
+            weights,
+            row_constants: OnceLock::new(),
+            frame: self.frame.clone(),
+            variables: self.variables.clone(),
+        })
     }
 
     /// That would take as long as for dense rows.

@@ -15,6 +15,9 @@ pub struct SparseTable<'a> {
     pub kept: Option<Vec<u32>>,
     /// Only its scales apply: centring would fill in the zeros, and changes no distance.
     pub standardise: Option<Standardise<'a>>,
+    /// Where the cells that are not stored are missing: the first column of each column's variable.
+    /// Stored zeros then count.
+    pub variables: Option<Vec<u32>>,
 }
 
 impl SparseTable<'_> {
@@ -39,6 +42,8 @@ impl SparseTable<'_> {
         let (rows, values) = self.columns[column];
         let scale = self.standardise.map_or(1.0, |standardise| standardise.scale[column]);
         let entries = rows.iter().zip(values).map(|(&row, &x)| (positions[row as usize], x));
-        entries.filter(|&(position, x)| position != LEFT_OUT && x != 0.0).map(move |(at, x)| (at as usize, x / scale))
+        entries
+            .filter(move |&(position, x)| position != LEFT_OUT && (x != 0.0 || self.variables.is_some()))
+            .map(move |(at, x)| (at as usize, x / scale))
     }
 }

@@ -101,11 +101,6 @@ impl NearestCentre {
         &self.labels
     }
 
-    /// Every change made through this must be followed by [`Self::relabel`].
-    pub(crate) fn labels_mut(&mut self) -> &mut [u32] {
-        &mut self.labels
-    }
-
     pub fn into_labels(self) -> Vec<u32> {
         self.labels
     }
