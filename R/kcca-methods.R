@@ -7,7 +7,7 @@
 #' @param data,y The table that was clustered. For the verbs and `autoplot()` it may have other columns, and is not
 #'   needed after `save.data = TRUE`.
 #' @param newdata Other rows, as for [predict.rkmeans()].
-#' @param ... For `plot()`, passed on to flexclust. Otherwise, must be empty.
+#' @param ... For `plot()`, passed on to flexclust. Otherwise as for [tidy.rkmeans()].
 #' @inheritParams tidy.rkmeans
 #' @inheritParams autoplot.rkmeans
 #'

@@ -109,7 +109,7 @@ explain_text <- function(values, title) {
     " Give the reader the file's `sep`, or use `read.csv2()`."
   } else if (grepl("^[-+ ]*[0-9.]*,[0-9]+ *$", value)) {
     ' If the comma is a decimal mark, read the file with `dec = ","`.'
-  } else if (!grepl("[0-9]", value)) {
+  } else if (!grepl("[0-9]", value) || startsWith(value, "#")) {
     " If it marks a missing value, give it as `na.strings` when you read the file."
   }
   shown <- encodeString(strtrim(value, 40L), quote = '"')
@@ -122,5 +122,7 @@ explain_text <- function(values, title) {
 #' @noRd
 explain_text_columns <- function(columns, names) {
   first <- seq_len(min(length(columns), 100L))
-  utils::head(unlist(Map(explain_text, columns[first], column_titles(list(names = names), first))), 5L)
+  lines <- unlist(Map(explain_text, columns[first], column_titles(list(names = names), first)))
+  is_preamble <- length(first) > 1L && sum(grepl("na.strings", lines, fixed = TRUE)) == length(first)
+  c(utils::head(lines, 5L), if (is_preamble) "If the file has titles or units above its numbers, read it with `skip`.")
 }

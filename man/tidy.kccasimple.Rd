@@ -29,7 +29,7 @@
 
 \item{col.names}{Character vector: a name for each clustered column.}
 
-\item{...}{For \code{plot()}, passed on to flexclust. Otherwise, must be empty.}
+\item{...}{For \code{plot()}, passed on to flexclust. Otherwise as for \code{\link[=tidy.rkmeans]{tidy.rkmeans()}}.}
 
 \item{data, y}{The table that was clustered. For the verbs and \code{autoplot()} it may have other columns, and is not
 needed after \code{save.data = TRUE}.}

@@ -15,6 +15,7 @@ test_that("text among numbers is quoted, wherever it is held", {
     expect_error(rkmeans(held, 2L), '`b` has "n/a" in row 3', class = "rkmeans_error_data")
   }
   expect_error(predict(rkmeans(six_rows, 2L), x), '`b` has "n/a" in row 3')
+  expect_error(rkmeans(read_text("Report,", "a,b", "1,2", "3,4"), 2L), "`skip`")
   expect_error(rkmeans(c("1", "2", "3\xff"), 2L), "in row 3", class = "rkmeans_error_data")
 })
 
