@@ -4,7 +4,8 @@
 #'
 #' @section Options:
 #' * `rkmeans.threads` (integer): the default number of threads. Unset, it is every core, within the environment
-#'   variable `OMP_THREAD_LIMIT`, and two under `R CMD check`. Results never depend on it.
+#'   variable `OMP_THREAD_LIMIT`, and two under `R CMD check`. A child of [parallel::mclapply()] takes its share of
+#'   those, and a worker of future, mirai or [parallel::makeCluster()] takes one. Results never depend on it.
 #' * `rkmeans.progress` (logical): whether long calls show a progress bar. Unset, they do in interactive use.
 #' * `rkmeans.simd` (string): `"avx2"` or `"portable"` keeps the engine from using wider instructions. Results never
 #'   depend on it.

@@ -26,7 +26,8 @@ call_rust <- function(routine, ..., threads = NULL, task = "Working", explain = 
   frame <- environment()
   poll <- function(done, total) poll_session(frame, done, total)
   if (is.null(threads)) threads <- getOption("rkmeans.threads")
-  session <- list(if (!is.null(threads)) check_count(threads, max = 1024L), getOption("rkmeans.simd"), poll)
+  threads <- if (is.null(threads)) worker_threads() else check_count(threads, max = 1024L)
+  session <- list(threads, getOption("rkmeans.simd"), poll)
   list(...) # Evaluates the arguments while they can still be interrupted.
   # No handler of the caller's reaches past the engine, so interrupts and time limits wait for `poll_session()`.
   result <- suspendInterrupts(call_native(routines[[routine]], ..., session))

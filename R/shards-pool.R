@@ -112,7 +112,7 @@ held <- new.env(parent = emptyenv())
 hold_job <- function(job, hosts) {
   release_held()
   neighbours <- max(1L, sum(hosts == Sys.info()[["nodename"]]))
-  job$threads <- job$threads %||% max(1L, call_rust("describe_session")$threads %/% neighbours)
+  job$threads <- job$threads %||% max(1L, machine_threads() %/% neighbours)
   held$job <- job
   NULL
 }

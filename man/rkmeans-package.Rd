@@ -11,7 +11,8 @@ Write \code{\link[=rkmeans]{rkmeans()}} where you wrote \code{\link[stats:kmeans
 
 \itemize{
 \item \code{rkmeans.threads} (integer): the default number of threads. Unset, it is every core, within the environment
-variable \code{OMP_THREAD_LIMIT}, and two under \verb{R CMD check}. Results never depend on it.
+variable \code{OMP_THREAD_LIMIT}, and two under \verb{R CMD check}. A child of \code{\link[parallel:mclapply]{parallel::mclapply()}} takes its share of
+those, and a worker of future, mirai or \code{\link[parallel:makeCluster]{parallel::makeCluster()}} takes one. Results never depend on it.
 \item \code{rkmeans.progress} (logical): whether long calls show a progress bar. Unset, they do in interactive use.
 \item \code{rkmeans.simd} (string): \code{"avx2"} or \code{"portable"} keeps the engine from using wider instructions. Results never
 depend on it.

@@ -1,24 +1,25 @@
 //! What a job runs on: threads, an instruction set, and a line back to the caller for
 //! progress and interrupts.
 //!
-//! The calling thread does its share of the work, so a small job pays for no hand-over.
+//! The calling thread does its share of the work, so a small job pays for no hand-over, and it never
+//! waits for a helper that has not begun, so a busy machine does not hold it up.
 
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicU64, AtomicUsize};
-use std::sync::Mutex;
-use std::thread::{self, Thread};
-use std::time::{Duration, Instant};
+mod helpers;
+
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicIsize, AtomicU64};
+use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::thread;
+use std::time::Duration;
 
 use rayon::ThreadPool;
 
+use self::helpers::{Helpers, OpenBoard};
 use crate::simd::Isa;
 use crate::{Error, Result};
 
 /// The least work, in nanoseconds, that is worth waking another thread for.
 const WORK_PER_THREAD: usize = 25_000;
-
-/// How long a thread spins for its helpers before it sleeps.
-const SPIN: Duration = Duration::from_micros(200);
 
 /// Steps done and steps planned (0 if unknown).
 #[derive(Debug, Clone, Copy)]
@@ -33,6 +34,7 @@ pub type Supervisor<'a> = &'a (dyn Fn(Progress) -> bool + Sync);
 pub struct Runtime<'a> {
     pub isa: Isa,
     pool: Option<&'a ThreadPool>,
+    board: OnceLock<OpenBoard>,
     /// Threads with nothing to do. Work is only offered to these, so nested loops never queue.
     idle: AtomicIsize,
     supervisor: Supervisor<'a>,
@@ -54,6 +56,7 @@ impl<'a> Runtime<'a> {
         Self {
             isa,
             pool,
+            board: OnceLock::new(),
             idle: AtomicIsize::new(pool.map_or(0, |pool| pool.current_num_threads() as isize - 1)),
             supervisor,
             stopped: AtomicBool::new(false),
@@ -156,64 +159,44 @@ impl<'a> Runtime<'a> {
         self.idle.fetch_update(AcqRel, Acquire, claim).map_or(0, |idle| share(idle) as usize)
     }
 
-    /// Runs `work` here and on `helpers` recruited threads, and waits for all of them.
-    fn together(&self, helpers: usize, work: &(dyn Fn(bool) + Sync)) {
+    /// Runs `work` here, and on those of `seats` recruited threads that turn up before it is done.
+    fn together(&self, seats: usize, work: &(dyn Fn(bool) + Sync)) {
         let pool = self.pool.expect("helpers come from a pool");
-        let running = Helpers { working: AtomicUsize::new(helpers), leader: thread::current() };
-        pool.in_place_scope(|scope| {
-            for _ in 0..helpers {
-                scope.spawn(|_| {
-                    let _shift = Shift { running: &running, idle: &self.idle };
-                    work(true);
-                });
-            }
-            work(false);
-            self.wait_for(&running);
-        });
+        let help = || {
+            work(true);
+            self.idle.fetch_add(1, AcqRel);
+        };
+        self.board.get_or_init(OpenBoard::default).0.offer(
+            pool,
+            seats,
+            &help,
+            || work(false),
+            |unused, helpers| {
+                self.idle.fetch_add(unused as isize, AcqRel);
+                self.wait_for(helpers);
+            },
+        );
     }
 
     /// Keeps the supervisor informed while waiting, and lends this thread's core meanwhile.
-    fn wait_for(&self, running: &Helpers) {
-        let busy = || running.working.load(Acquire) > 0;
-        let start = Instant::now();
-        while busy() && start.elapsed() < SPIN {
-            thread::yield_now();
+    fn wait_for(&self, helpers: &Helpers) {
+        if helpers::spin_until(|| helpers.have_finished()) {
+            return;
         }
-        if busy() {
-            // Only the calling thread has a stand-in waiting in the pool.
-            let lent = isize::from(rayon::current_thread_index().is_none());
-            self.idle.fetch_add(lent, AcqRel);
-            while busy() {
-                thread::park_timeout(Duration::from_millis(10));
-                // The helpers see a stop for themselves.
-                self.check().ok();
-            }
-            self.idle.fetch_sub(lent, AcqRel);
+        // Only the calling thread has a stand-in waiting in the pool.
+        let lent = isize::from(rayon::current_thread_index().is_none());
+        self.idle.fetch_add(lent, AcqRel);
+        while !helpers.have_finished() {
+            thread::park_timeout(Duration::from_millis(10));
+            // The helpers see a stop for themselves.
+            self.check().ok();
         }
+        self.idle.fetch_sub(lent, AcqRel);
     }
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().expect("no task panics while it holds the lock")
-}
-
-struct Helpers {
-    working: AtomicUsize,
-    leader: Thread,
-}
-
-/// Signs a helper off when dropped, so that a panic cannot leave the leader waiting.
-struct Shift<'a> {
-    running: &'a Helpers,
-    idle: &'a AtomicIsize,
-}
-
-impl Drop for Shift<'_> {
-    fn drop(&mut self) {
-        self.idle.fetch_add(1, AcqRel);
-        self.running.working.fetch_sub(1, Release);
-        self.running.leader.unpark();
-    }
 }
 
 #[cfg(test)]
@@ -233,6 +216,24 @@ mod tests {
         let table = runtime.map(0..9, LONG, |i| runtime.map(0..50, LONG, |j| Ok(50 * i + j)));
         assert_eq!(table.unwrap().concat(), (0..450).collect::<Vec<_>>());
         assert_eq!(runtime.free_threads(), 4);
+    }
+
+    #[test]
+    fn the_caller_does_not_wait_for_helpers_that_cannot_begin() {
+        let pool = pool(2);
+        let gate = std::sync::Arc::new(std::sync::Barrier::new(3));
+        let theirs = gate.clone();
+        pool.spawn_broadcast(move |_| {
+            theirs.wait();
+            theirs.wait();
+        });
+        gate.wait();
+        let runtime = Runtime::new(Isa::best(), Some(&pool), &|_| true);
+        for _ in 0..3 {
+            assert_eq!(runtime.map(0..8, LONG, Ok), Ok(Vec::from_iter(0..8)));
+            assert_eq!(runtime.free_threads(), 2);
+        }
+        gate.wait();
     }
 
     #[test]
