@@ -3,7 +3,7 @@
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 
 use crate::data::{CentreIndex, Frame, InPlace, InPlaceMeans, Rows, Sparse, SparseTable, Table, Weights};
-use crate::nearest::{nanos_per_row, task_rows, Finder};
+use crate::nearest::{nanos_per_row, task_rows, Finder, Surveyor};
 use crate::{Result, Runtime};
 
 /// Rows that can be measured against centres, though they need not be finite.
@@ -16,6 +16,11 @@ pub trait Source: Sync + Sized {
     fn coordinates(&self) -> &Frame;
 
     fn is_finite(&self, row: usize) -> bool;
+
+    /// Itself and its centres, if it is a dense table. The quantised screen can then serve it.
+    fn in_place<'a>(&'a self, _means: &'a Self::Means) -> Option<(&'a InPlace<'a>, &'a InPlaceMeans)> {
+        None
+    }
 
     /// Writes the squared distances of the rows from `first` on, each from the centre that
     /// `centre` gives for its position.
@@ -52,14 +57,38 @@ impl<S: Source> Predictor<S> {
         runtime: &Runtime,
     ) -> Result<()> {
         let Self { source, means } = self;
-        let (height, nanos) = self.pace(1);
-        let finder = || Finder::new(runtime.isa, means.count());
-        runtime.map_with(out.chunks_mut(height).enumerate(), nanos, finder, |finder, (task, out)| {
+        let screen = |finder: &mut Finder, first: usize, out: &mut [T]| {
             let settle =
                 |finder: &Finder, row, lane| source.is_finite(row).then(|| finder.nearest(source, means, row, lane));
-            finder.fill(source, means, task * height, out, |finder, row, lane| {
+            finder.fill(source, means, first, out, |finder, row, lane| {
                 encode(finder.certain(lane).or_else(|| settle(finder, row, lane)))
             });
+        };
+        let finder = || Finder::new(runtime.isa, means.count());
+        if let Some((table, means)) = source.in_place(means) {
+            let count = out.len();
+            if let Some(surveyor) =
+                Surveyor::new(count, |row| table.row(row), means.transform(), &means.centres, runtime)?
+            {
+                let (height, nanos) = surveyor.pace();
+                let blocks = out.chunks_mut(height).zip((0..count).step_by(height));
+                runtime.map_with(
+                    blocks,
+                    nanos * count,
+                    || Ok(Vec::new()),
+                    |values, (out, first)| {
+                        if table.copy_rows(runtime.isa, first..first + out.len(), values) {
+                            return surveyor.fill(values, None, 1, out, |[nearest, _]| encode(Some(nearest)), runtime);
+                        }
+                        finder().map(|mut finder| screen(&mut finder, first, out))
+                    },
+                )?;
+                return Ok(());
+            }
+        }
+        let (height, nanos) = self.pace(1);
+        runtime.map_with(out.chunks_mut(height).enumerate(), nanos, finder, |finder, (task, out)| {
+            screen(finder, task * height, out);
             Ok(())
         })?;
         Ok(())
@@ -114,6 +143,10 @@ impl Source for InPlace<'_> {
 
     fn is_finite(&self, row: usize) -> bool {
         (0..self.frame.dim()).all(|column| self.table.value(row, column).is_finite())
+    }
+
+    fn in_place<'a>(&'a self, means: &'a InPlaceMeans) -> Option<(&'a InPlace<'a>, &'a InPlaceMeans)> {
+        Some((self, means))
     }
 
     fn measure(&self, means: &InPlaceMeans, first: usize, centre: impl Fn(usize) -> usize, out: &mut [f64]) {

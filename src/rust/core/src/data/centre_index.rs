@@ -1,5 +1,6 @@
 //! Centres, laid out for measuring their distances from rows.
 
+use super::Dense;
 use crate::kernel::pair_distances::PairDistances;
 use crate::kernel::row::Step;
 use crate::kernel::screen::Screen;
@@ -34,6 +35,17 @@ pub trait CentreIndex<R>: Sync + Sized {
 
     /// The dense screen with its row-major data, where the scores come from one.
     fn dense_screen<'a>(&'a self, _rows: &'a R) -> Option<(&'a Screen, &'a [f64])> {
+        None
+    }
+
+    /// The rows, if they are dense and the distance is Euclidean. The quantised screen can then stand
+    /// in for the index.
+    fn euclidean_rows(_rows: &R) -> Option<&Dense> {
+        None
+    }
+
+    /// The centres, where they are stored as such.
+    fn dense_centres(&self) -> Option<&Centres> {
         None
     }
 

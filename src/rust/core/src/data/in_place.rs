@@ -1,5 +1,7 @@
 //! Measures the caller's columns where they lie. That suits a single pass over consecutive rows.
 
+use std::ops::Range;
+
 use super::dense::typical_row;
 use super::{CentreIndex, Frame, Table};
 use crate::kernel::screen::{ByColumn, Screen, ScreenTransform};
@@ -16,10 +18,39 @@ pub struct InPlace<'a> {
     pub frame: Frame,
 }
 
+impl InPlace<'_> {
+    /// A row's values, in the frame.
+    pub fn row(&self, row: usize) -> impl Iterator<Item = f64> + '_ {
+        (0..self.frame.dim()).map(move |column| self.table.value(row, column) * self.frame.factor())
+    }
+
+    /// Puts `rows` one after another in `out`. Returns whether they are all finite; if not, `out` is empty.
+    pub fn copy_rows(&self, isa: Isa, rows: Range<usize>, out: &mut Vec<f64>) -> bool {
+        let length = rows.len() * self.frame.dim();
+        out.clear();
+        out.reserve(length);
+        if self.table.transpose(isa, rows, &mut out.spare_capacity_mut()[..length]).is_none() {
+            return false;
+        }
+        // SAFETY: a transposition that succeeds has written every value.
+        unsafe { out.set_len(length) };
+        if !self.frame.is_identity() {
+            self.frame.enter_rows(out);
+        }
+        true
+    }
+}
+
 pub struct InPlaceMeans {
     isa: Isa,
     pub centres: Centres,
     screen: Screen,
+}
+
+impl InPlaceMeans {
+    pub fn transform(&self) -> &ScreenTransform {
+        self.screen.transform()
+    }
 }
 
 impl CentreIndex<InPlace<'_>> for InPlaceMeans {
@@ -65,7 +96,6 @@ impl CentreIndex<InPlace<'_>> for InPlaceMeans {
     }
 
     fn exact(&self, rows: &InPlace, row: usize, centre: usize) -> f64 {
-        let gap = |(column, c): (usize, &f64)| rows.table.value(row, column) * rows.frame.factor() - c;
-        self.centres[centre].iter().enumerate().map(gap).map(|gap| gap * gap).sum()
+        rows.row(row).zip(&self.centres[centre]).map(|(x, c)| (x - c) * (x - c)).sum()
     }
 }

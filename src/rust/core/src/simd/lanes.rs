@@ -48,6 +48,19 @@ pub trait Lanes: Simd {
         cast([wide[0] as f32, wide[1] as f32, wide[2] as f32, wide[3] as f32])
     }
 
+    /// Rounds signed integers to `f32`.
+    #[inline(always)]
+    fn to_floats(self, integers: Self::u32s) -> Self::f32s {
+        let [a, b, c, d]: [i32; 4] = cast(integers);
+        cast([a as f32, b as f32, c as f32, d as f32])
+    }
+
+    /// The sum of all lanes, which wraps around.
+    #[inline(always)]
+    fn sum_of_lanes(self, integers: Self::u32s) -> i32 {
+        bytemuck::cast_slice::<_, i32>(&[integers]).iter().fold(0, |sum, &lane| sum.wrapping_add(lane))
+    }
+
     /// Rounds a square tile of rows, each in two vectors, and returns its columns.
     #[inline(always)]
     fn narrow_columns(self, rows: [[Self::f64s; 2]; MAX_LANES]) -> [Self::f32s; MAX_LANES] {
@@ -55,6 +68,12 @@ pub trait Lanes: Simd {
         for i in 0..Self::F32_LANES {
             tile[i] = self.narrow(rows[i][0], rows[i][1]);
         }
+        self.transpose(tile)
+    }
+
+    /// Turns a square of vectors about its diagonal.
+    #[inline(always)]
+    fn transpose(self, mut tile: [Self::f32s; MAX_LANES]) -> [Self::f32s; MAX_LANES] {
         // Written out, as a loop would keep the tile in memory.
         tile = self.shuffle(self.shuffle(tile));
         if Self::F32_LANES >= 8 {
@@ -197,6 +216,11 @@ impl Lanes for pulp::aarch64::Neon {}
 
 #[cfg(target_arch = "x86_64")]
 impl Lanes for pulp::x86::V3 {
+    #[inline(always)]
+    fn to_floats(self, integers: Self::u32s) -> Self::f32s {
+        cast(self.avx._mm256_cvtepi32_ps(cast(integers)))
+    }
+
     /// Pairs rows four apart as it rounds them, so that no shuffle has to cross the vector's halves.
     #[inline(always)]
     fn narrow_columns(self, rows: [[Self::f64s; 2]; MAX_LANES]) -> [Self::f32s; MAX_LANES] {
@@ -262,6 +286,11 @@ impl Lanes for pulp::x86::V3 {
 
 #[cfg(all(target_arch = "x86_64", feature = "avx512"))]
 impl Lanes for pulp::x86::V4 {
+    #[inline(always)]
+    fn to_floats(self, integers: Self::u32s) -> Self::f32s {
+        cast(self.avx512f._mm512_cvtepi32_ps(cast(integers)))
+    }
+
     #[inline(always)]
     unsafe fn load_first(self, source: *const f64, count: usize) -> Self::f64s {
         cast(self.avx512f._mm512_maskz_loadu_pd(((1_u32 << count) - 1) as u8, source))

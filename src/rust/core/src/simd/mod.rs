@@ -3,7 +3,9 @@
 
 mod isa;
 pub(crate) mod lanes;
+pub(crate) mod products;
 
 pub use isa::Isa;
 pub(crate) use isa::Kernel;
 pub(crate) use lanes::prefetch;
+pub use products::Precision;

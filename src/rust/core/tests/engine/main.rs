@@ -4,6 +4,7 @@
 mod algorithms;
 mod cases;
 mod distances;
+mod many_centres;
 mod prediction;
 mod reference;
 mod rules;

@@ -44,6 +44,14 @@ impl CentreIndex<Dense> for DenseMeans {
         Some((&self.screen, &rows.values))
     }
 
+    fn euclidean_rows(rows: &Dense) -> Option<&Dense> {
+        Some(rows)
+    }
+
+    fn dense_centres(&self) -> Option<&Centres> {
+        Some(&self.centres)
+    }
+
     #[inline(always)]
     fn exact(&self, rows: &Dense, row: usize, centre: usize) -> f64 {
         row::exact_distance(rows.row(row), &self.centres[centre])

@@ -1,10 +1,12 @@
 //! Rows that store every column. This is the one working copy of the data.
 
 mod means;
+mod rounded;
 
 use std::mem::MaybeUninit;
 use std::sync::OnceLock;
 
+use self::rounded::Rounded;
 use super::{Frame, Order, Rows, Table, Weights};
 use crate::buffer::{self, Aligned};
 use crate::kernel::row;
@@ -25,6 +27,7 @@ pub struct Dense {
     row_constants: OnceLock<Vec<f64>>,
     frame: Frame,
     transform: ScreenTransform,
+    rounded: Rounded,
 }
 
 impl Dense {
@@ -67,7 +70,25 @@ impl Dense {
             })?;
         }
         let transform = ScreenTransform::new(&typical_row(rows, dim), frame.screen_unit());
-        Ok(Self { values, count, dim, weights, row_constants: OnceLock::new(), frame, transform })
+        Ok(Self {
+            values,
+            count,
+            dim,
+            weights,
+            row_constants: OnceLock::new(),
+            frame,
+            transform,
+            rounded: Rounded::default(),
+        })
+    }
+
+    /// All rows, one after another.
+    pub fn values(&self) -> &[f64] {
+        &self.values[..self.count * self.dim]
+    }
+
+    pub fn transform(&self) -> &ScreenTransform {
+        &self.transform
     }
 
     #[inline(always)]
@@ -152,6 +173,7 @@ impl Rows for Dense {
             row_constants: OnceLock::new(),
             frame,
             transform,
+            rounded: Rounded::default(),
         })
     }
 

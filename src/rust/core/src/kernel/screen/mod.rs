@@ -47,6 +47,13 @@ impl ScreenTransform {
         (value * self.unit + self.offset[column]) as f32
     }
 
+    #[inline(always)]
+    pub fn convert_all(&self, values: &[f64], out: &mut [f32]) {
+        for ((out, value), offset) in out.iter_mut().zip(values).zip(&self.offset[..]) {
+            *out = (value * self.unit + offset) as f32;
+        }
+    }
+
     pub fn dim(&self) -> usize {
         self.offset.len() - PADDING
     }

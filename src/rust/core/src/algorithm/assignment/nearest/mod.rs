@@ -1,42 +1,39 @@
 //! Every row's nearest centre, kept up to date as the centres move.
 
 mod batch_margins;
+mod group_bounds;
 mod pass;
+mod two_margins;
 
-use self::pass::{Block, Pass, Workspace};
+use self::group_bounds::GroupBounds;
+use self::two_margins::TwoMargins;
 use super::Changes;
-use crate::algorithm::drift::{CumulativeDrift, DUE};
-use crate::buffer::Aligned;
-use crate::data::{CentreIndex, Rows};
+use crate::data::{CentreIndex, Dense, Rows};
 use crate::family::Family;
-use crate::nearest::{screening_nanos, task_rows};
+use crate::kernel::quantised::Usage;
 use crate::{buffer, Centres, Result, Runtime};
 
-/// Most close calls are between two centres, so a row's margin over its runner-up is kept apart from
-/// its margin over the rest. Only those two centres can erode the former.
+/// Either kind of bounds lets a step pass over rows. The choice changes no label.
 pub struct NearestCentre {
     labels: Vec<u32>,
-    runners_up: Aligned<u32>,
-    /// Each row's margin over its runner-up, plus both cumulative drifts.
-    pair_margins: Aligned<f32>,
-    /// Each row's margin over all other centres, plus its own and the fastest cumulative drift.
-    rest_margins: Aligned<f32>,
-    cumulative: CumulativeDrift,
     centres: Option<Centres>,
-    screened: usize,
+    steps: usize,
+    /// At most one of these is in use.
+    groups: Option<GroupBounds>,
+    margins: Option<TwoMargins>,
+}
+
+/// The centres of an assignment step, each of which may be `uncertainty` off, and those of the step before.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    previous: Option<&'a Centres>,
+    centres: &'a Centres,
+    uncertainty: f64,
 }
 
 impl NearestCentre {
-    pub fn new(rows: usize, clusters: usize) -> Result<Self> {
-        Ok(Self {
-            labels: buffer::zeroed(rows)?,
-            runners_up: Aligned::zeroed(rows)?,
-            pair_margins: Aligned::zeroed(rows)?,
-            rest_margins: Aligned::zeroed(rows)?,
-            cumulative: CumulativeDrift::new(clusters),
-            centres: None,
-            screened: rows,
-        })
+    pub fn new(rows: usize, _clusters: usize) -> Result<Self> {
+        Ok(Self { labels: buffer::zeroed(rows)?, centres: None, steps: 0, groups: None, margins: None })
     }
 
     /// Labels every row with the nearest of `centres`, each of which may be `uncertainty` off.
@@ -47,54 +44,53 @@ impl NearestCentre {
         uncertainty: f64,
         runtime: &Runtime,
     ) -> Result<Changes> {
-        let index = F::Index::new(runtime.isa, rows, &centres)?;
-        let allowance = uncertainty * index.unit();
-        let mut afresh = true;
-        if let Some(previous) = &self.centres {
-            let drift = |(from, to)| F::drift(runtime.isa, from, to) * index.unit();
-            let drifts: Vec<f64> = previous.iter().zip(centres.iter()).map(drift).collect();
-            let longest = drifts.iter().copied().fold(0.0, f64::max);
-            let blunt = self.cumulative.dwarf(longest) && self.screened > rows.count() / 4;
-            afresh = blunt || longest > 1e15;
-            if afresh {
-                self.cumulative = CumulativeDrift::new(centres.count());
+        self.steps += 1;
+        let previous = self.centres.take();
+        let step = Step { previous: previous.as_ref(), centres: &centres, uncertainty };
+        let by_groups = F::Index::euclidean_rows(rows).map(|rows| self.assign_by_groups(rows, step, runtime));
+        let changes = match (by_groups.transpose()?.flatten(), &mut self.margins) {
+            (Some(changes), _) => changes,
+            (None, Some(margins)) => margins.assign::<R, F>(rows, step, &mut self.labels, runtime)?,
+            (None, none) => {
+                let margins = none.insert(TwoMargins::new(rows.count(), centres.count())?);
+                margins.assign::<R, F>(rows, step, &mut self.labels, runtime)?
             }
-            self.cumulative.advance(drifts.into_iter().map(|drift| if afresh { 0.0 } else { drift }), allowance);
-        }
-
-        let (clear_margin, lists_moves) = ((2.01 * allowance) as f32, self.centres.is_some());
-        let (isa, cumulative) = (runtime.isa, &self.cumulative);
-        let pass = Pass { isa, rows, index: &index, cumulative, clear_margin, lists_moves, afresh };
-        let nanos = screening_nanos(rows, centres.count());
-        let height = task_rows(rows.count(), nanos);
-        let centres_of_rows = self.labels.chunks_mut(height).zip(self.runners_up.chunks_mut(height));
-        let margins = self.pair_margins.chunks_mut(height).zip(self.rest_margins.chunks_mut(height));
-        let blocks = centres_of_rows.zip(margins).enumerate().map(|(task, ((labels, runners_up), (pair, rest)))| {
-            Block { first: task * height, labels, runners_up, pair_margins: pair, rest_margins: rest }
-        });
-        let parts = runtime.map_with(
-            blocks,
-            2 * nanos * self.screened + rows.count() / 2,
-            || Workspace::new(runtime.isa, centres.count()),
-            |workspace, block| Ok(pass.run(block, workspace)),
-        )?;
-
-        let moves = buffer::with_capacity(parts.iter().map(|part| part.moves.len()).sum())?;
-        let mut changes = Changes { moves, ..Changes::default() };
-        for mut part in parts {
-            changes.moves.append(&mut part.moves);
-            changes.doubtful.append(&mut part.doubtful);
-            changes.screened += part.screened;
-        }
-        self.screened = changes.screened;
+        };
         self.centres = Some(centres);
         Ok(changes)
+    }
+
+    /// `None` where group bounds do not suit.
+    fn assign_by_groups(&mut self, rows: &Dense, step: Step, runtime: &Runtime) -> Result<Option<Changes>> {
+        if let Some(groups) = &mut self.groups {
+            if let Some(changes) = groups.assign(rows, step, &mut self.labels, runtime)? {
+                return Ok(Some(changes));
+            }
+        } else if !self.is_time_for_groups(rows, step.centres.count(), runtime) {
+            return Ok(None);
+        }
+        // The old bounds go first, to make room.
+        self.groups = None;
+        self.groups = GroupBounds::new(rows, step.centres, runtime)?;
+        let Some(groups) = &mut self.groups else { return Ok(None) };
+        self.margins = None;
+        groups.assign(rows, step, &mut self.labels, runtime)
+    }
+
+    /// They get a chance at once if even their first step is quicker, and another where margins prove weak.
+    fn is_time_for_groups(&self, rows: &Dense, clusters: usize, runtime: &Runtime) -> bool {
+        let pays = |usage: Usage| usage.pays(runtime.isa, rows.count(), rows.dim(), clusters);
+        match &self.margins {
+            None => pays(Usage::Bounds) && pays(Usage::OnePass),
+            Some(margins) => pays(Usage::Bounds) && self.steps == 4 && margins.screened > rows.count() / 3,
+        }
     }
 
     /// Overrules a row's label until the next step.
     pub fn relabel(&mut self, row: u32, label: u32) {
         self.labels[row as usize] = label;
-        self.rest_margins[row as usize] = DUE;
+        self.groups.iter_mut().for_each(|groups| groups.forget(row as usize));
+        self.margins.iter_mut().for_each(|margins| margins.forget(row as usize));
     }
 
     pub fn labels(&self) -> &[u32] {
@@ -103,5 +99,19 @@ impl NearestCentre {
 
     pub fn into_labels(self) -> Vec<u32> {
         self.labels
+    }
+}
+
+impl Changes {
+    /// Those of several blocks of rows, in order.
+    fn join(parts: Vec<Self>) -> Result<Self> {
+        let moves = buffer::with_capacity(parts.iter().map(|part| part.moves.len()).sum())?;
+        let mut changes = Self { moves, ..Self::default() };
+        for mut part in parts {
+            changes.moves.append(&mut part.moves);
+            changes.doubtful.append(&mut part.doubtful);
+            changes.screened += part.screened;
+        }
+        Ok(changes)
     }
 }

@@ -1,11 +1,16 @@
 //! Exact nearest centres, by way of the screen.
 
+mod surveyor;
+
 use std::array;
 
+pub use self::surveyor::Surveyor;
 use crate::data::{CentreIndex, Rows};
+use crate::kernel::quantised::Contender;
+use crate::kernel::row::{exact_distance, quick_distance, quick_error};
 use crate::kernel::{Ranking, Scores, BATCH};
 use crate::simd::Isa;
-use crate::{buffer, Result, Runtime};
+use crate::{buffer, Centres, Result, Runtime};
 
 /// A row's two nearest centres and its squared distances from them. A tie goes to the lower index.
 #[derive(Debug, Clone, Copy)]
@@ -25,10 +30,40 @@ impl TwoNearest {
         row: usize,
         candidates: impl Iterator<Item = u32> + Clone,
     ) -> Self {
-        let (two_nearest, to_third) = Self::by(candidates.clone(), |centre| index.quick(rows, row, centre));
-        let widen = 1.0 + index.quick_error();
+        let (quick, exact) = (|centre| index.quick(rows, row, centre), |centre| index.exact(rows, row, centre));
+        Self::by_either(candidates, quick, index.quick_error(), exact)
+    }
+
+    /// The same for a dense row and the contenders that the quantised screen has left it.
+    pub fn among_contenders(isa: Isa, row: &[f64], centres: &Centres, contenders: &[Contender]) -> Self {
+        let mut candidates: Vec<u32> = contenders.iter().map(|contender| contender.centre).collect();
+        candidates.sort_unstable();
+        let quick = |centre: usize| quick_distance(isa, row, &centres[centre]);
+        let exact = |centre: usize| exact_distance(row, &centres[centre]);
+        Self::by_either(candidates.iter().copied(), quick, quick_error(row.len()), exact)
+    }
+
+    /// The first two of `contenders` in their true order, as far as the screen was asked for it.
+    #[inline(always)]
+    pub fn in_order(isa: Isa, row: &[f64], centres: &Centres, contenders: &[Contender], is_certain: bool) -> [u32; 2] {
+        if is_certain {
+            return [contenders[0].centre, contenders[1.min(contenders.len() - 1)].centre];
+        }
+        let Self { nearest, runner_up, .. } = Self::among_contenders(isa, row, centres, contenders);
+        [nearest, runner_up]
+    }
+
+    #[inline(always)]
+    fn by_either(
+        candidates: impl Iterator<Item = u32> + Clone,
+        quick: impl Fn(usize) -> f64,
+        quick_error: f64,
+        exact: impl Fn(usize) -> f64,
+    ) -> Self {
+        let (two_nearest, to_third) = Self::by(candidates.clone(), quick);
+        let widen = 1.0 + quick_error;
         if two_nearest.to_nearest * widen > two_nearest.to_runner_up || two_nearest.to_runner_up * widen > to_third {
-            return Self::by(candidates, |centre| index.exact(rows, row, centre)).0;
+            return Self::by(candidates, exact).0;
         }
         two_nearest
     }
@@ -170,12 +205,18 @@ pub fn map_rows<R: Rows, U: bytemuck::Zeroable + Send>(
 
 /// Each row's nearest centre.
 pub fn labels<R: Rows>(rows: &R, index: &impl CentreIndex<R>, runtime: &Runtime) -> Result<Vec<u32>> {
-    map_rows(rows, index, runtime, |finder, row, lane| finder.nearest(rows, index, row, lane))
+    let surveyed = surveyor::map_rows(rows, index, 1, runtime, |[nearest, _]| nearest)?;
+    surveyed
+        .map_or_else(|| map_rows(rows, index, runtime, |finder, row, lane| finder.nearest(rows, index, row, lane)), Ok)
 }
 
 /// Each row's nearest centre and runner-up.
 pub fn pairs<R: Rows>(rows: &R, index: &impl CentreIndex<R>, runtime: &Runtime) -> Result<Vec<[u32; 2]>> {
-    map_rows(rows, index, runtime, |finder, row, lane| finder.two_nearest(rows, index, row, lane))
+    let surveyed = surveyor::map_rows(rows, index, 2, runtime, |pair| pair)?;
+    surveyed.map_or_else(
+        || map_rows(rows, index, runtime, |finder, row, lane| finder.two_nearest(rows, index, row, lane)),
+        Ok,
+    )
 }
 
 /// A value for each row, that takes about one distance to find.
