@@ -119,3 +119,10 @@ meant_argument <- function(name, known) {
 abort_missing <- function(name, expected) {
   abort("argument", "`", name, "` is missing. It should be ", expected, ".")
 }
+
+#' @param first,second Strings: two settings that cannot be had together.
+#' @param hint String: why, or what to do.
+#' @noRd
+abort_combination <- function(first, second, hint) {
+  abort("combination", first, " cannot be combined with ", second, ".", hint = hint)
+}

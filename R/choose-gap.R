@@ -47,8 +47,9 @@ rclusGap <- function(x, FUNcluster = rkmeans, K.max, B = 100, d.power = 1, space
   if (identical(FUNcluster, rkmeans) || identical(FUNcluster, stats::kmeans)) {
     arguments <- rkmeans_arguments(...)
     if (!identical(FUNcluster, rkmeans) && length(arguments$algorithm) != 1L) arguments$algorithm <- "Hartigan-Wong"
-    sweep <- as_sweep(k, arguments, draws_for_one = FALSE)
-    table <- check_gap_table(training_table(x, arguments$weights, arguments$scale, arguments$na.rm))
+    table <- sweep_table(x, arguments)
+    sweep <- as_sweep(table, k, arguments, draws_for_one = FALSE)
+    check_gap_table(table, sweep$method)
     statistic <- engine_gap(table, run_sweep(table, sweep, arguments, "K.max"), sweep, gap, arguments$threads)
   } else {
     table <- check_gap_table(as_table(x))
@@ -79,9 +80,19 @@ as_gap <- function(B, d.power, spaceH0) {
 }
 
 #' @param table A table.
+#' @param method A list from `with_rule()`, or `NULL`.
 #' @return `table`.
 #' @noRd
-check_gap_table <- function(table) {
+check_gap_table <- function(table, method = NULL) {
+  against <- c(
+    if (!is.null(table$distance)) if (table$distance == "cells") '`na.rm = "cells"`' else "another `distance`",
+    if (!is.null(method$trim)) "`trim`", if (any(has_levels(table$encoding))) "factors in `columns`"
+  )
+  if (length(against) > 0L) {
+    abort_combination(
+      "The gap statistic", against[[1L]], "Its reference is Euclidean, on uniform numbers. Use another measure."
+    )
+  }
   if (!is.null(table$weights)) abort_weighted("gap statistic")
   if (table$sparse) {
     abort(

@@ -9,8 +9,9 @@
 #'   a message.
 #' @param measures Character vector: any of the measures below. With `weights`, the default has
 #'   `"calinski_harabasz"` for the silhouette.
-#' @param ... Passed on to [rkmeans()], such as `nstart`, `scale` or `threads`. With `scale = TRUE` the measures use
-#'   the scaled data. The silhouette and the gap statistic refuse `weights`.
+#' @param ... Passed on to [rkmeans()], such as `nstart`, `scale`, `columns` or `distance`. The measures see the data
+#'   as the fits do, and leave out the rows that those trim. The silhouette and the gap statistic refuse `weights`. The
+#'   gap's reference sets are uniform numbers, so it also refuses factors, `trim`, missing cells and other distances.
 #' @param sample Integer or `NULL`: how many rows the silhouette scores, as in [rsilhouette()]. All k share the sample.
 #' @param B,d.power,spaceH0 For the gap statistic, as in [rclusGap()].
 #'
@@ -61,14 +62,18 @@ choose_k <- function(x, k = 1:10, measures = c("wss", "silhouette"), ...,
                      sample = NULL, B = 100L, d.power = 1, spaceH0 = c("scaledPCA", "original")) {
   if (missing(x)) abort_missing("x", "the data to cluster")
   arguments <- rkmeans_arguments(...)
-  sweep <- as_sweep(check_cluster_counts(k), arguments, draws_for_one = TRUE)
+  k <- check_cluster_counts(k)
   if (missing(measures) && !is.null(arguments$weights)) measures <- c("wss", "calinski_harabasz")
   measures <- check_measures(measures)
   sample <- check_sample(sample)
   gap <- as_gap(B, d.power, spaceH0)
-  table <- training_table(x, arguments$weights, arguments$scale, arguments$na.rm)
+  table <- sweep_table(x, arguments)
+  sweep <- as_sweep(table, k, arguments, draws_for_one = TRUE)
   if ("silhouette" %in% measures && !is.null(table$weights)) abort_weighted("silhouette")
-  if ("gap" %in% measures) check_gap_table(table)
+  if ("gap" %in% measures) check_gap_table(table, sweep$method)
+  if ("davies_bouldin" %in% measures && identical(table$distance, "kl")) {
+    abort_combination('The measure "davies_bouldin"', '`distance = "kl"`', "It needs a metric. Use another measure.")
+  }
 
   found <- run_sweep(table, sweep, arguments, "k", any(c("calinski_harabasz", "davies_bouldin") %in% measures))
   columns <- lapply(measures, function(measure) {
@@ -114,7 +119,17 @@ mean_silhouettes <- function(table, found, sample, threads) {
   scored <- rows_to_score(table, sample)
   means <- errors <- rep(NA_real_, length(found$k))
   several <- found$k > 1L
-  if (any(several)) {
+  if (anyNA(found$labels, recursive = TRUE)) {
+    # Each k has trimmed other rows, so they share no distances.
+    for (at in which(several)) {
+      kept <- !is.na(found$labels[[at]])
+      part <- replace(table, "rows", list((table$rows %||% seq_len(table$height))[kept]))
+      positions <- cumsum(kept)[scored[kept[scored]]]
+      widths <- silhouette_widths(part, list(found$labels[[at]][kept]), positions, threads)$width
+      means[[at]] <- mean(widths)
+      errors[[at]] <- sampling_error(drop(widths), sum(kept))
+    }
+  } else if (any(several)) {
     widths <- silhouette_widths(table, found$labels[several], scored, threads)$width
     means[several] <- rowMeans(widths)
     if (!is.null(sample)) errors[several] <- apply(widths, 1L, sampling_error, rows_in_use(table))

@@ -5,10 +5,12 @@
 #' nearest other cluster.
 #'
 #' @param clusters A fit from [rkmeans()], [stats::kmeans()] or [rkcca()], or a factor or vector with each row's label.
-#'   Rows with the label `NA` are left out. A fit brings its columns, its scaling and its family's distance. Weighted
+#'   Rows with the label `NA` are left out. A fit brings its columns, its scaling and its distance. Weighted
 #'   fits are refused.
 #' @param x The data frame, matrix or sparse matrix that was clustered.
 #' @param ... Must be empty.
+#' @param distance String or `NULL`: one of [the distances][rkmeans-distances]. By default that of the fit, or
+#'   Euclidean for labels.
 #' @param sample Integer or `NULL`. Scoring all rows takes time in proportion to the square of their number. With
 #'   `sample`, only that many random rows are scored. Each is still measured against all rows, so its width is exact,
 #'   and the mean is unbiased.
@@ -34,7 +36,7 @@
 #' # Any labels will do, and a sample saves time on large data.
 #' rsilhouette(iris$Species, iris[, 1:4], sample = 50)
 #' @export
-rsilhouette <- function(clusters, x, ..., sample = NULL, threads = NULL) {
+rsilhouette <- function(clusters, x, ..., distance = NULL, sample = NULL, threads = NULL) {
   check_dots_empty(...)
   if (missing(clusters)) abort_missing("clusters", "a fit, or a label for each row")
   if (missing(x)) {
@@ -50,6 +52,12 @@ rsilhouette <- function(clusters, x, ..., sample = NULL, threads = NULL) {
     labels <- check_labels(clusters, "clusters", "a fit, a factor or a vector of labels")
     table <- as_table(x)
     check_same_rows(table$height, length(labels), "x")
+  }
+  if (!is.null(distance)) {
+    distance <- check_choice(distance, distances)
+    check_distance_suits(distance, table, !is.null(table$scale), by_cells = FALSE, column_weights = NULL)
+    table <- in_distance(table, distance, if (distance == "mahalanobis") table$moments)
+    fit <- NULL
   }
   table["rows"] <- list(if (anyNA(labels)) which(!is.na(labels)))
   if (rows_in_use(table) == 0L) abort("argument", "Every label in `clusters` is missing.")
@@ -127,7 +135,7 @@ score_rows <- function(table, labels, scored, fit, threads) {
   if (length(codes) == 1L) {
     return(cbind(cluster = labels[scored], neighbor = NA_real_, sil_width = NA_real_))
   }
-  measurable <- measurable_table(fit, table)
+  measurable <- if (is.null(fit$details$family)) table else measurable_table(fit, table)
   found <- if (is.null(measurable)) {
     family_widths(fit$details$family, table, match(labels, codes), scored)
   } else {
@@ -141,9 +149,11 @@ score_rows <- function(table, labels, scored, fit, threads) {
 #' @return A list of the matrices `neighbor` and `width`, with a row for each vector and a column for each scored row.
 #' @noRd
 silhouette_widths <- function(table, labels, scored, threads) {
-  explain <- explain_family(table, function(failure) {
-    if (failure$kind == "missing") check_complete(table, hint = "Give those rows the label NA to leave them out.")
-  })
+  explain <- function(failure) {
+    hint <- "Give those rows the label NA to leave them out."
+    if (failure$kind == "missing" || failure$kind == "unmeasurable" && is.null(table$rows)) check_complete(table, hint)
+    if (failure$kind == "unmeasurable") check_measurable(table, hint = hint)
+  }
   call_rust("silhouette_widths", table, labels, scored, threads = threads, task = "Silhouette", explain = explain)
 }
 

@@ -13,17 +13,30 @@ rkmeans_arguments <- function(...) {
   collect(...)
 }
 
+#' @param table The table to cluster.
 #' @param k Integer vector.
 #' @param arguments A list from `rkmeans_arguments()`.
 #' @param draws_for_one Logical: whether k = 1 uses random numbers, as it does in `kmeans()`.
 #' @return A list that describes the sweep to the engine.
 #' @noRd
-as_sweep <- function(k, arguments, draws_for_one) {
+as_sweep <- function(table, k, arguments, draws_for_one) {
+  method <- as_method(arguments$algorithm, arguments$iter.max, arguments$effort)
   list(
     k = k,
-    method = as_method(arguments$algorithm, arguments$iter.max, arguments$effort),
+    method = with_rule(method, arguments$size, arguments$trim, table, k),
     starts = as_starts(arguments$nstart, arguments$init, arguments$candidates),
     draws_for_one = draws_for_one
+  )
+}
+
+#' @param x The data.
+#' @inheritParams as_sweep
+#' @return The table to cluster.
+#' @noRd
+sweep_table <- function(x, arguments) {
+  training_table(
+    x, arguments$weights, arguments$scale, arguments$na.rm, check_distance(arguments$distance), arguments$columns,
+    arguments$column_weights
   )
 }
 
@@ -51,8 +64,8 @@ run_sweep <- function(table, sweep, arguments, argument, with_indices = FALSE) {
   results <- found$results[ascending]
   fits <- lapply(results, function(result) {
     fit <- new_fit(result, table, sweep$method, sweep$starts, arguments$threads)
-    if (trace) report_trace(result)
-    if (history) fit$history <- new_history(result$snapshots, table)
+    if (trace) report_trace(result, fit)
+    if (history) fit$history <- new_history(result, table)
     fit
   })
   # Once for the whole sweep, and not for each k.

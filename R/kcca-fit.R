@@ -1,7 +1,7 @@
 #' K-centroids clustering with flexclust's objects
 #'
-#' Write `rkcca()` for [flexclust::kcca()]. It runs Lloyd's algorithm in one of four distance families, and returns a
-#' real flexclust object, which the rest of flexclust accepts.
+#' Write `rkcca()` for [flexclust::kcca()]. It runs Lloyd's algorithm in one of four distance families, searches
+#' for a better result, and returns a real flexclust object, which the rest of flexclust accepts.
 #'
 #' @param x The data, as for [rkmeans()]. A sparse matrix stays sparse, in any family below but `"kmedians"`.
 #' @param k The number of clusters; or a table of starting centres; or a vector with each row's starting label.
@@ -17,6 +17,8 @@
 #' @param ... Must be empty.
 #' @param nstart Integer: the number of random starts. The one with the least sum of distances wins, or in the kmeans
 #'   family, of squared distances.
+#' @param effort Number: how long to search for misplaced centres of the best start, as in [rkmeans()], where `k` is a
+#'   number. With 0, the result is that of Lloyd's algorithm alone.
 #' @param na.rm Logical: whether rows with a missing or infinite value are left out, with the label `NA`.
 #' @inheritParams rkmeans
 #'
@@ -35,11 +37,12 @@
 #' These need flexclust's R code, and are handed to [flexclust::kcca()] at its own speed and with its own handling of
 #' ties: custom, edited and trimmed families, the `"jaccard"` family, `group`, simulated annealing, a custom `initcent`,
 #' and, with a warning, `"ejaccard"` on values outside 0 to 1. They take `nstart`, but not `weights`, `na.rm` or a
-#' sparse matrix.
+#' sparse matrix, and do not search.
 #'
 #' @section Differences from `kcca()`:
 #' From the same starting centres, the slots are the same. Random starts differ, and so does this:
-#' * A tie goes to the lowest label, in `predict()` too. `kcca()` breaks near ties at random.
+#' * A tie goes to the lowest label, in `predict()` too. `kcca()` breaks near ties at random. Rows that share no column
+#'   with any starting centre are spread over the clusters, by a rule that depends on the row alone.
 #' * A centre that has no rows is moved, with a message, so there are always `k` clusters. `k = 1` is allowed.
 #' * `weights` give weighted means and medians. They are not recycled, and nor are starting labels.
 #' * `iter.max = 0` moves no centre, where `kcca()` makes two iterations.
@@ -67,18 +70,20 @@
 #' predict(medians, iris[c(1, 51, 101), 1:4])
 #' @export
 rkcca <- function(x, k, family = "kmeans", weights = NULL, group = NULL, control = NULL, simple = FALSE,
-                  save.data = FALSE, ..., nstart = 1L, na.rm = FALSE, threads = NULL) {
+                  save.data = FALSE, ..., nstart = 1L, effort = 1, na.rm = FALSE, threads = NULL) {
   check_dots_empty(...)
   if (missing(x)) abort_missing("x", "the data to cluster")
   if (missing(k)) abort_missing("k", "a number of clusters, starting centres or starting labels")
   settings <- list(
     family = as_family(family), control = as_control(control), nstart = check_count(nstart, max = 1000000L),
+    effort = check_number(effort, max = 1000000L),
     simple = check_flag(simple), save.data = check_flag(save.data), call = match.call(), threads = threads
   )
   if (!is_cluster_count(k)) inform_one_start(settings$nstart)
   reason <- flexclust_reason(settings, group, weights)
   if (is.null(reason)) {
-    table <- with_family(training_table(x, weights, na.rm = na.rm), settings$family@name)
+    table <-
+      in_distance(training_table(x, weights, na.rm = check_flag(na.rm)), family_distances[[settings$family@name]])
     settings$start <- as_start(k, table)
     if (!suits_family(table, settings$start$centers)) reason <- warn_jaccard_range()
   }
@@ -88,7 +93,7 @@ rkcca <- function(x, k, family = "kmeans", weights = NULL, group = NULL, control
   }
   if (settings$save.data) check_savable(table)
   settings$control@classify <- if (is.null(weights)) "hard" else "weighted"
-  found <- (if (settings$control@iter.max > 0) fit_centroids else start_centroids)(table, settings$start, settings)
+  found <- fit_centroids(table, settings$start, settings)
   fit <- new_kcca(table, found, settings)
   report_centroids(found, settings$control)
   fit
@@ -100,7 +105,14 @@ rkcca <- function(x, k, family = "kmeans", weights = NULL, group = NULL, control
 report_centroids <- function(found, control) {
   if (control@verbose > 0) inform("trace", "Stopped after ", count_of(found$iter, "iteration"), ".")
   if (found$refills > 0) inform_refills(found$refills)
-  if (!found$converged && found$iter > 0L) warn_not_converged(found$iter, "`iter.max` in `control`")
+  if (found$is_stuck) {
+    warn(
+      "convergence", "The fit cannot converge: under this distance, some cluster loses every row that it is given.",
+      hint = "Its labels are not all those of `predict()`. Ask for fewer clusters, or use another family."
+    )
+  } else if (!found$converged && found$iter > 0L) {
+    warn_not_converged(found$iter, "`iter.max` in `control`")
+  }
 }
 
 #' @param k As the user gave it.
@@ -113,8 +125,6 @@ as_start <- function(k, table) {
   }
   if (!is.null(dim(k))) {
     centers <- check_centers(k, table, "k")
-    zero <- if (table$family == "angle") which(rowSums(centers != 0) == 0)
-    if (length(zero) > 0L) abort("zero_row", "Centre ", zero[[1L]], " in `k` is all zeros, so it has no angle.")
     return(list(k = nrow(centers), centers = centers))
   }
   expected <- paste("one number, a table of centres, or a label for each of the", count_of(table$height, "row"))
@@ -135,26 +145,13 @@ as_start <- function(k, table) {
 #' @noRd
 fit_centroids <- function(table, start, settings) {
   starts <- as_starts(settings$nstart, settings$control@initcent, candidates = 1L, start$centers)
+  method <- list(algorithm = "auto", iter.max = as.integer(settings$control@iter.max), effort = settings$effort)
   found <- call_rust(
-    "fit_centroids", table, start$k, starts, start$labels, as.integer(settings$control@iter.max),
-    threads = settings$threads, task = "Clustering", explain = explain_family(table, explain_failure(table, "k"))
+    "fit_centroids", table, start$k, starts, start$labels, method,
+    threads = settings$threads, task = "Clustering", explain = explain_failure(table, "k")
   )
   found$cluster <- for_all_rows(found$cluster, table)
+  found$is_stuck <- !found$converged && found$iter <= method$iter.max
+  found$iter <- min(found$iter, method$iter.max)
   found
-}
-
-#' What a fit of no iterations finds: its start
-#' @inheritParams fit_centroids
-#' @return As for `fit_centroids()`.
-#' @noRd
-start_centroids <- function(table, start, settings) {
-  if (!is.null(start$labels)) {
-    return(replace(fit_centroids(table, start, settings), c("iter", "converged"), list(0L, FALSE)))
-  }
-  seeds <- start$centers %||% call_rust(
-    "fit_kmeans", with_family(table, "kmeans"), start$k, as_starts(1L, settings$control@initcent, 1L),
-    as_method("Lloyd", 1L), "course",
-    threads = settings$threads, explain = explain_failure(table, "k")
-  )$snapshots[[1L]]$centers
-  list(centers = settings$family@preproc(unname(seeds)), iter = 0L, converged = FALSE, refills = 0)
 }

@@ -44,7 +44,7 @@ hand_over <- function(x, k, group, settings, reason, refused) {
   table <- NULL
   # A family that makes its distance from the data may know what to do with factors and missing values.
   if (is.null(body(attr(settings$family, "genDist") %||% function() NULL))) {
-    table <- with_family(as_table(x), "kmeans")
+    table <- as_table(x)
     if (is.null(settings$start)) remark_on_columns(table)
     if (table$sparse) abort("sparse", reason, " needs flexclust, which would destroy the sparsity of `x`.")
     check_complete(table, hint = "Leave those rows out.")

@@ -97,27 +97,28 @@ summary.kccasimple <- function(object, ...) {
 
 #' A flexclust object in the shape that the verbs and plots take
 #' @param object An object of class `"kccasimple"`.
-#' @return A list like a fit, with each row's `distances`. Its `details` has the `family`, and as `measure` that
-#'   family's name if the engine can measure its distance.
+#' @return A list like a fit, with each row's `distances`. Its `details` has the `family`.
 #' @noRd
 kcca_as_fit <- function(object) {
   scaling <- attr(object, "scaling")
   details <- list(
     family = object@family, weighted = !is.null(attr(object, "weights")), scaling = scaling,
     prescaling = attr(object, "details")$prescaling,
-    measure = if (!is.null(scaling) || runs_in_engine(object@family)) object@family@name
+    distance = if (!is.null(scaling) || runs_in_engine(object@family)) {
+      family_distances[[object@family@name]]
+    } else {
+      "other"
+    }
   )
   list(cluster = object@cluster, centers = object@centers, distances = object@cldist[, 1L], details = details)
 }
 
 #' @param fit A list from `as_fit()`.
-#' @param table A table with its columns.
-#' @return The table in the fit's family, or `NULL` if only the family's R code can measure it.
+#' @param table A table from `table_for()`.
+#' @return The table, or `NULL` if only the family's R code can measure it.
 #' @noRd
 measurable_table <- function(fit, table) {
-  name <- if (is.null(fit$details$family)) "kmeans" else fit$details$measure
-  table <- if (!is.null(name)) with_family(table, name)
-  if (!is.null(table) && suits_family(table, to_engine_units(fit$centers, table))) table
+  if (fit_distance(fit) != "other" && suits_family(table, to_engine_units(fit$centers, table))) table
 }
 
 #' @inheritParams kcca_as_fit
@@ -128,11 +129,7 @@ place_new_rows <- function(object, newdata) {
   rows <- new_rows(kcca_as_fit(object), newdata)
   fit <- rows$fit
   table <- rows$table
-  if (identical(fit$details$measure, "kmeans")) {
-    labels <- nearest_centers(fit, table)
-    return(list(cluster = labels, distance = center_distances(fit, table, labels)))
-  }
-  placed <- measure_rows(fit, drop_incomplete(table))
+  placed <- measure_rows(fit, if (is.null(measurable_table(fit, table))) drop_incomplete(table) else table)
   names(placed$cluster) <- table$row_names
   placed
 }
@@ -146,10 +143,9 @@ measure_rows <- function(fit, table, labels = NULL) {
   if (rows_in_use(table) == 0L) {
     return(list(cluster = rep(NA_integer_, table$height), distance = rep(NA_real_, table$height)))
   }
-  measurable <- measurable_table(fit, table)
-  if (!is.null(measurable)) {
-    placed <- place_rows(measurable, to_engine_units(fit$centers, table), labels)
-    return(list(cluster = placed$cluster, distance = placed$cldist[, 1L]))
+  if (!is.null(measurable_table(fit, table))) {
+    labels <- labels %||% nearest_centers(fit, table)
+    return(list(cluster = labels, distance = as.vector(center_distances(fit, table, labels))))
   }
   family <- fit$details$family
   distances <- family@dist(family_points(family, table), to_engine_units(fit$centers, table))
@@ -164,7 +160,7 @@ measure_rows <- function(fit, table, labels = NULL) {
 #' @noRd
 sums_of_squares <- function(object) {
   fit <- kcca_as_fit(object)
-  if (!identical(fit$details$measure, "kmeans")) {
+  if (fit_distance(fit) != "euclidean") {
     return(list(withinss = rep(NA_real_, object@k), betweenss = NA_real_))
   }
   weights <- rep_len(attr(object, "weights") %||% 1, length(fit$cluster))

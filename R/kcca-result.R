@@ -1,5 +1,5 @@
 #' Fill a flexclust object
-#' @param table The table that was clustered, from `with_family()`.
+#' @param table The table that was clustered, from `in_distance()`.
 #' @param found A list of `cluster` (for all rows), `centers` (in the engine's units), `iter` and `converged`.
 #' @param settings A list of `family`, `control`, `call`, `simple`, `save.data` and `threads`.
 #' @return An object of class `"kcca"` or `"kccasimple"`.
@@ -38,7 +38,7 @@ new_kcca <- function(table, found, settings) {
 }
 
 #' How a table's rows lie among centres
-#' @param table A table from `with_family()`, whose rows in use are complete.
+#' @param table A table from `in_distance()`, whose rows in use are complete.
 #' @param centers A matrix in the engine's units.
 #' @param labels Integer vector for all rows, or `NULL`. A row without a label goes to the nearest centre.
 #' @param with_similarities Logical.
@@ -46,10 +46,9 @@ new_kcca <- function(table, found, settings) {
 #' @return A list named like flexclust's slots, with `NA` for the rows that are not in use.
 #' @noRd
 place_rows <- function(table, centers, labels = NULL, with_similarities = FALSE, threads = NULL) {
-  table$targets <- centers
   placed <- call_rust(
     "place_rows", table, centers, if (is.null(table$rows)) labels else labels[table$rows], with_similarities,
-    threads = threads, task = "Assigning rows", explain = explain_family(table, explain_failure(table))
+    threads = threads, task = "Assigning rows", explain = explain_failure(table, "k")
   )
   by_row <- c("cluster", "second", "cldist")
   placed[by_row] <- lapply(placed[by_row], for_all_rows, table)
@@ -111,9 +110,12 @@ saved_data <- function(table, family) {
 #' @exportS3Method flexclust::as.kcca
 as.kcca.rkmeans <- function(object, data, save.data = FALSE, ..., threads = NULL) { # nolint: object_name_linter.
   check_dots_empty(...)
+  name <- names(which(family_distances == fit_distance(object)))
+  is_altered <- isTRUE(object$details$by_cells) || !is.null(object$details$scaling) && !identical(name, "kmeans")
+  if (length(name) == 0L || is_altered) abort("client", "flexclust has no family for the distance of this fit.")
   table <- clustered_table(object, data)
   object <- in_units_of(object, table) %||% abort("data", "`data` does not hold the values that were clustered.")
-  table <- with_family(with_scaling(table, object$details$scaling), "kmeans")
+  table <- with_scaling(table, object$details$scaling)
   table$prescaling <- if (is.null(object$details$conversion)) object$details$prescaling else table$prescaling
   table["rows"] <- list(if (anyNA(object$cluster)) which(!is.na(object$cluster)))
   if (check_flag(save.data)) check_savable(table)
@@ -122,7 +124,7 @@ as.kcca.rkmeans <- function(object, data, save.data = FALSE, ..., threads = NULL
   # The labels stand as they are, even if the fit ran out.
   found <- list(cluster = object$cluster, centers = to_engine_units(unname(object$centers), table), converged = TRUE)
   settings <- list(
-    family = scaled_family(table$scale), control = blank("flexclustControl"), call = call, simple = FALSE,
+    family = scaled_family(name, table$scale), control = blank("flexclustControl"), call = call, simple = FALSE,
     save.data = save.data, threads = threads
   )
   fit <- new_kcca(table, c(found, iter = object$iter - !object$details$converged), settings)
@@ -131,11 +133,12 @@ as.kcca.rkmeans <- function(object, data, save.data = FALSE, ..., threads = NULL
   fit
 }
 
+#' @param name String: one of `engine_families`.
 #' @param scale Double vector or `NULL`: each column's standard deviation.
-#' @return The kmeans family, with distances in those units.
+#' @return That family, with distances in those units.
 #' @noRd
-scaled_family <- function(scale) {
-  family <- engine_family("kmeans")
+scaled_family <- function(name, scale) {
+  family <- engine_family(name)
   if (is.null(scale)) {
     return(family)
   }

@@ -1,6 +1,7 @@
 # flexclust's families and controls, as the engine needs them.
 
-engine_families <- c("kmeans", "kmedians", "angle", "ejaccard")
+family_distances <- c(kmeans = "euclidean", kmedians = "manhattan", angle = "cosine", ejaccard = "jaccard")
+engine_families <- names(family_distances)
 
 flexclust_cache <- new.env(parent = emptyenv())
 
@@ -141,27 +142,12 @@ fill_control <- function(control, values) {
   control
 }
 
-#' @param table A table.
-#' @param name String: one of `engine_families`.
-#' @return A table that the engine will measure in that family.
-#' @noRd
-with_family <- function(table, name) {
-  if (table$sparse && name == "kmedians") {
-    abort(
-      "sparse", "The kmedians family reads every zero, which would destroy the sparsity of `", table$argument, "`.",
-      hint = "Use another family, or `as.matrix()`."
-    )
-  }
-  table$family <- name
-  table
-}
-
-#' @param table A table from `with_family()`.
+#' @param table A table from `in_distance()`.
 #' @param centers A matrix or `NULL`.
 #' @return Logical: whether the family's distance is defined for their finite values.
 #' @noRd
 suits_family <- function(table, centers = NULL) {
-  if (table$family != "ejaccard") {
+  if (!identical(table$distance, "jaccard")) {
     return(TRUE)
   }
   strays <- function(values) {
@@ -170,22 +156,4 @@ suits_family <- function(table, centers = NULL) {
   }
   in_table <- if (table$sparse) strays(table_sparse_matrix(table)@x) else unlist(map_columns(table, strays))
   !any(in_table, strays(centers))
-}
-
-#' @param table A table from `with_family()`.
-#' @param otherwise Function that explains other failures, or `NULL`.
-#' @return A function for the `explain` of `call_rust()`.
-#' @noRd
-explain_family <- function(table, otherwise = NULL) {
-  function(failure) {
-    if (failure$kind == "zero_row") {
-      row <- (table$rows %||% seq_len(table$height))[[failure$facts]]
-      name <- if (!is.null(table$row_names)) paste0(" (", table$row_names[[row]], ")")
-      abort(
-        "zero_row", "Row ", row, name, " of `", table$argument, "` is all zeros, so it has no angle.",
-        hint = "Leave such rows out, or use another family."
-      )
-    }
-    if (!is.null(otherwise)) otherwise(failure)
-  }
 }

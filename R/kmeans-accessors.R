@@ -8,7 +8,8 @@
 #'
 #' @return `fitted()` gives a matrix with each row's centre, or an integer vector of labels. `residuals()` gives the
 #'   matrix of rows minus their centres. Both are in the units of `centers`, with `NA` for rows that `na.rm` left out.
-#'   `nobs()` counts the rows that have a label.
+#'   Where the distance ignores a row's length or sum, the row is first divided by that. `nobs()` counts the rows that
+#'   have a label.
 #'
 #' @examples
 #' set.seed(1)
@@ -42,7 +43,12 @@ residuals.rkmeans <- function(object, data, ...) {
   }
   conversion <- aligned$details$conversion
   if (!is.null(conversion)) inform_converted(conversion, "data")
-  to_engine_units(table_matrix(table), conversion) - unname(object$centers)[object$cluster, , drop = FALSE]
+  values <- to_engine_units(table_matrix(table), conversion)
+  scaling <- object$details$scaling
+  if (!has_plain_centers(object)) {
+    values <- to_data_units(as_compared(to_engine_units(values, scaling), fit_distance(object)), scaling)
+  }
+  values - unname(object$centers)[object$cluster, , drop = FALSE]
 }
 
 #' @rdname fitted.rkmeans

@@ -54,10 +54,11 @@ predict_elsewhere <- function(object, newdata, ...) {
 #'
 #' * `all.equal()` compares the nine components of a [stats::kmeans()] result, and not how the fit was found.
 #' * `clue::cl_predict()` gives the labels of [predict()][predict.rkmeans].
-#' * `pmml::pmml()` exports only centres, so it refuses a fit made with `scale = TRUE`.
+#' * `pmml::pmml()` exports only centres, so it refuses a fit that scales, weights or encodes its columns, takes missing
+#'   cells, or has another distance.
 #' * `predict()`, `autoplot()` and `plot()` hand a call on if it has arguments that only another package's method for
-#'   `"kmeans"` knows, such as ggfortify's `frame`. That package must be loaded. `predict()` refuses to do so for a fit
-#'   made with `scale = TRUE`.
+#'   `"kmeans"` knows, such as ggfortify's `frame`. That package must be loaded. `predict()` refuses to do so for
+#'   such a fit.
 #'
 #' @param target,object,model A fit from [rkmeans()].
 #' @param current Any object, such as another fit or a result of `kmeans()`.

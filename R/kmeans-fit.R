@@ -5,7 +5,8 @@
 #'
 #' @param x A numeric data frame, matrix or vector with a row for each observation, or anything with an `as.matrix()`
 #'   method, such as a terra raster. Sparse matrices of Matrix, slam and tm stay sparse, and an sf table loses its
-#'   geometry. Logical columns count as 0 and 1. It may have up to 2^31 - 1 rows.
+#'   geometry. Logical columns count as 0 and 1, and `columns` takes factors, text and dates.
+#'   It may have up to 2^31 - 1 rows.
 #' @param centers Integer: the number of clusters. Or a data frame or matrix of distinct starting centres, in the units
 #'   of `x`, whose columns are matched by name where the two share any. For one column, a vector will do. Given
 #'   centres are the one start, and are never relocated.
@@ -24,11 +25,17 @@
 #'   reproducible. More is never worse under the same seed, and takes about proportionally longer.
 #' @param weights Numeric vector or `NULL`: a case weight for each row. Means and sums of squares are weighted, `size`
 #'   still counts rows, and rows move whole. A row of weight 0 only gets its nearest label.
-#' @param scale Logical: whether to cluster `scale(x)`. Labels and sums of squares are then those of the scaled data,
-#'   while every centre that goes in or out is in the data's own units. Scaling is unweighted, uses the complete rows,
-#'   leaves alone a column that is constant to 14 digits, and keeps a sparse matrix sparse.
+#' @param scale Logical: whether to cluster `scale(x)`. By default only where `columns` mixes factors and numbers.
+#'   Labels and sums of squares are then those of the scaled data, while every centre that goes in or out is in the
+#'   data's own units.
 #' @param na.rm Logical: whether rows with a missing or infinite value are left out, and get the label `NA`. Otherwise
-#'   they are an error.
+#'   they are an error. Or `"cells"`, to cluster every row by the values that it has.
+#' @param columns Character vector or one-sided formula: the columns to cluster on, as in `~ . - id + log(income)`.
+#'   [Mixed and untidy tables][rkmeans-tables] has the details of this and the three arguments around it.
+#' @param column_weights Named numeric vector: how much some columns count. The others count 1.
+#' @param distance String: one of [the distances][rkmeans-distances].
+#' @param size Two numbers, the least and the most rows that a cluster may have, or `"equal"`.
+#' @param trim Number from 0 to below 1: the share of rows, the furthest, to leave out as outliers.
 #' @param history Logical: whether to record the winning start, iteration by iteration. That takes 12 bytes for each
 #'   row and iteration.
 #' @param threads Integer or `NULL`: how many threads to use; see [rkmeans-package] for the default. Results never
@@ -38,7 +45,8 @@
 #' `"auto"` runs Hartigan-Wong from the starts that `kmeans()` would draw. It then looks for centres of the best start
 #' that would do more good elsewhere, and moves them. If that finds no total that is lower by more than 1e-10,
 #' relative, the result is that of `kmeans()`, labels included. The search draws nothing from R's generator, and is
-#' skipped if `iter.max` cut the best start short. With one column it returns the proven optimum.
+#' skipped if `iter.max` cut the best start short. With one column it returns the proven optimum, whatever `iter.max`.
+#' Where Hartigan-Wong does not apply, as the next section shows, `"auto"` runs Lloyd and the same search.
 #'
 #' `"Hartigan-Wong"`, `"Lloyd"` and `"MacQueen"` make the very moves that they make in `kmeans()`.
 #'
@@ -49,22 +57,29 @@
 #' A last pass over all rows gives the labels, whose means are the centres, so `predict()` may differ from the labels on
 #' a few rows at the borders. `history` and `trace` show only the start and that last pass.
 #'
+#' @section What works together:
+#' A pair of arguments that this table does not allow is refused, with a message that names both.
+#'
+#' | With | `algorithm` may also be | Does not take |
+#' |---|---|---|
+#' | `"euclidean"` | any | |
+#' | `"mahalanobis"` | any | sparse `x`, `column_weights` |
+#' | `"manhattan"` | `"Lloyd"` | sparse `x`, factors |
+#' | `"cosine"` | `"Lloyd"`, `"mini-batch"` | factors, `scale` of a sparse `x` |
+#' | `"hellinger"`, `"kl"` | `"Lloyd"`, `"mini-batch"` | factors, `scale`, `column_weights` |
+#' | `"wasserstein"` | `"Lloyd"` | sparse `x`, factors, `scale`, `column_weights` |
+#' | `na.rm = "cells"` | `"Lloyd"` | sparse `x`, any distance but `"euclidean"` |
+#' | `size` | `"Lloyd"` | `trim`, weights of 0 |
+#' | `trim` | `"Lloyd"` | `size` |
+#'
 #' @section Differences from kmeans():
 #' `rkmeans()` differs only where `kmeans()` fails its user. It runs to convergence by default, never abandons
 #' Hartigan-Wong's quick stage, moves an empty cluster's centre to the row that gains most, and keeps its digits on data
 #' of extreme size or offset. `vignette("coming-from-kmeans")` has the full list.
 #'
-#' @return An object of class `c("rkmeans", "kmeans")`. It is plain data, holds no copy of `x`, and can be saved with
-#'   [base::saveRDS()]. It has the components of a [stats::kmeans()] result (`cluster`, `centers`, `totss`, `withinss`,
-#'   `tot.withinss`, `betweenss`, `size`, `iter` and `ifault`), and then:
-#'
-#'   * `details`, a list of `algorithm`, `init`, `converged`, `weighted`, `mean_weight`, `start_totals` (each start's
-#'     `tot.withinss`), `gain` (how much the search lowered the best of them, or `NULL` where none ran), `scaling` (the
-#'     `center` and `scale` of `scale = TRUE`, or `NULL`), `prescaling` (those that `scale()` had left on `x`) and
-#'     `format_version`.
-#'   * `history`, if asked for: the data frames `centers` (`iteration`, `cluster` and the coordinates) and `labels`
-#'     (`iteration`, `row`, `cluster`). Iteration 0 holds the seeds, in the order drawn, with each row's nearest seed.
-#'     Whatever the search gained is one last iteration.
+#' @return An object of class `c("rkmeans", "kmeans")`, with the components of a [stats::kmeans()] result: `cluster`,
+#'   `centers`, `totss`, `withinss`, `tot.withinss`, `betweenss`, `size`, `iter` and `ifault`. It is plain data, and can
+#'   be saved with [base::saveRDS()]. [What a fit holds][rkmeans-fit] lists the rest.
 #'
 #' @references
 #' Arthur, D. and Vassilvitskii, S. (2007). k-means++: the advantages of careful seeding. *SODA 2007*, 1027-1035.
@@ -95,20 +110,26 @@
 #' x <- rep(1:8 * 100, each = 20) + rnorm(160)
 #' kmeans(x, 8)$size
 #' rkmeans(x, 8)$size
+#'
+#' # A factor beside numbers, in clusters of one size.
+#' rkmeans(iris, 3, columns = ~ Species + Sepal.Width + log(Petal.Width), size = "equal")
 #' @export
 rkmeans <- function(x, centers, iter.max = 1000L, nstart = 1L,
                     algorithm = c("auto", "Hartigan-Wong", "Lloyd", "Forgy", "MacQueen", "mini-batch"),
                     trace = FALSE, ..., init = c("random", "kmeans++", "partition"), candidates = NULL, effort = 1,
-                    weights = NULL, scale = FALSE, na.rm = FALSE, history = FALSE, threads = NULL) {
+                    weights = NULL, scale = NULL, na.rm = FALSE, columns = NULL, column_weights = NULL,
+                    distance = c("euclidean", "manhattan", "cosine", "mahalanobis", "hellinger", "kl", "wasserstein"),
+                    size = NULL, trim = 0, history = FALSE, threads = NULL) {
   if (...length() > 0L) check_dots_empty(...)
   if (missing(x)) abort_missing("x", "the data to cluster")
   if (missing(centers)) abort_missing("centers", "a number of clusters, or starting centres")
   method <- as_method(algorithm, iter.max, effort)
   if (!missing(trace)) trace <- if (is_number(trace)) trace > 0 else check_flag(trace)
   record <- if (!missing(history) && check_flag(history)) "labels" else if (trace) "course" else "nothing"
-  table <- training_table(x, weights, scale, na.rm)
+  table <- training_table(x, weights, scale, na.rm, check_distance(distance), columns, column_weights)
   given <- if (!is_cluster_count(centers)) check_centers(centers, table)
   k <- if (is.null(given)) check_count(centers) else nrow(given)
+  method <- with_rule(method, size, trim, table, k)
   starts <- as_starts(nstart, init, candidates, given)
   if (!is.null(given)) inform_one_start(starts$nstart)
 
@@ -117,8 +138,8 @@ rkmeans <- function(x, centers, iter.max = 1000L, nstart = 1L,
     threads = threads, task = "Clustering", explain = explain_failure(table)
   )
   fit <- new_fit(result, table, method, starts, threads)
-  if (trace) report_trace(result)
-  if (history) fit$history <- new_history(result$snapshots, table)
+  if (trace) report_trace(result, fit)
+  if (history) fit$history <- new_history(result, table)
   report_course(fit, result$refills)
   fit
 }

@@ -1,8 +1,9 @@
-#' @param snapshots A list from the engine: the seeds, and then the state after each iteration.
+#' @param result A list from the engine, whose `snapshots` are the seeds, and then the state after each iteration.
 #' @param table The table that was clustered.
 #' @return A list of two data frames, `centers` and `labels`.
 #' @noRd
-new_history <- function(snapshots, table) {
+new_history <- function(result, table) {
+  snapshots <- lapply(result$snapshots, c, result["moments"])
   iterations <- seq_along(snapshots) - 1L
   k <- nrow(snapshots[[1L]]$centers)
   centers <- to_data_units(do.call(rbind, lapply(snapshots, `[[`, "centers")), table)
@@ -39,9 +40,10 @@ beside_features <- function(ours, features) {
 }
 
 #' @param result A list from the engine, with snapshots.
+#' @param fit The fit that was made of it.
 #' @noRd
-report_trace <- function(result) {
-  total <- function(value) paste("within-cluster sum of squares", format(value, digits = 10L))
+report_trace <- function(result, fit) {
+  total <- function(value) paste("within-cluster", loss_name(fit), format(value, digits = 10L))
   lines <- character()
   if (length(result$start_totals) > 1L) {
     lines <- paste0("Start ", seq_along(result$start_totals), ": ", total(result$start_totals))

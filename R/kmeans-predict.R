@@ -4,7 +4,8 @@
 #' @param newdata A table as for [rkmeans()], in the units of the data that was clustered; see Units. Columns are
 #'   matched by name where both sides have names, and then other columns may be of any type. A vector is one row,
 #'   unless the fit has one column. Without `newdata`, the fit's own labels are returned.
-#' @param type String: `"cluster"` for labels, or `"distance"` for the distance to every centre.
+#' @param type String: `"cluster"` for labels, `"distance"` for the distance to every centre, or `"membership"` for
+#'   soft labels.
 #' @param ... Must be empty, unless [another package's method][rkmeans-clients] knows the arguments.
 #' @inheritParams rkmeans
 #'
@@ -23,9 +24,15 @@
 #' New rows are judged from up to 32 of them, so units that differ only a little can pass unseen. With `scale = TRUE`,
 #' and the data's own units throughout, there is nothing to judge.
 #'
-#' @return An integer vector with each row's nearest centre, where a tie goes to the lowest label. Or a matrix of
-#'   unsquared Euclidean distances, with a column for each centre; after `scale = TRUE` they are in standard
-#'   deviations. Rows with a missing or infinite value get `NA`.
+#' @return An integer vector with each row's nearest centre, where a tie goes to the lowest label. `size` and `trim` do
+#'   not bind new rows. Or a matrix with a column for each centre:
+#'   * of distances. Euclidean and Mahalanobis ones are unsquared, and the others are [the loss][rkmeans-distances].
+#'     After `scale = TRUE` they are in standard deviations.
+#'   * of memberships, which add up to 1 in each row. They are those of fuzzy c-means with exponent 2, at the fit's
+#'     centres: in proportion to one over the loss.
+#'
+#'   A row gets `NA` if the distance cannot take it, or if it has a missing or infinite value or a level that the fit
+#'   never saw. After `na.rm = "cells"`, it is measured by the cells that it has.
 #'
 #' @examples
 #' set.seed(1)
@@ -33,18 +40,19 @@
 #' predict(fit, iris[c(1, 51, 101), ])
 #' predict(fit, iris[c(1, 51, 101), ], type = "distance")
 #' @export
-predict.rkmeans <- function(object, newdata = NULL, type = c("cluster", "distance"), ..., threads = NULL) {
+predict.rkmeans <- function(object, newdata = NULL, type = c("cluster", "distance", "membership"), ...,
+                            threads = NULL) {
   if (...length() > 0L) {
     return(if (missing(type)) predict_elsewhere(object, newdata, ...) else check_dots_empty(...))
   }
-  type <- check_choice(type, c("cluster", "distance"))
+  type <- check_choice(type, c("cluster", "distance", "membership"))
   if (is.null(newdata)) {
-    if (type == "distance") abort_missing("newdata", "the rows to measure, since a fit does not keep its data")
+    if (type != "cluster") abort_missing("newdata", "the rows to measure, since a fit does not keep its data")
     return(fit_labels(object))
   }
   # Each `$` would look for a method, which a small call notices.
   rows <- new_rows(unclass(object), newdata)
-  measure <- if (type == "cluster") nearest_centers else center_distances
+  measure <- switch(type, cluster = nearest_centers, distance = center_distances, membership = memberships)
   measure(rows$fit, rows$table, threads = threads)
 }
 
@@ -86,4 +94,15 @@ center_distances <- function(fit, table, labels = NULL, threads = NULL) {
   distances <- for_all_rows(distances, table)
   if (is.null(labels)) dimnames(distances) <- list(table$row_names, rownames(fit$centers))
   distances
+}
+
+#' @inheritParams nearest_centers
+#' @return A matrix with a column for each centre.
+#' @noRd
+memberships <- function(fit, table, threads = NULL) {
+  distances <- center_distances(fit, table, threads = threads)
+  nearest <- distances[cbind(seq_len(nrow(distances)), max.col(-distances, "first"))]
+  # Ratios cannot overflow, and a row on a centre belongs to it alone.
+  closeness <- as_losses(replace(nearest / distances, which(distances == nearest), 1), fit)
+  closeness / rowSums(closeness)
 }

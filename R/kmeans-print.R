@@ -19,12 +19,12 @@
 print.rkmeans <- function(x, digits = getOption("digits"), ...) {
   sizes <- format(x$size, scientific = FALSE, trim = TRUE)
   say("K-means clustering with ", count_of(length(sizes), "cluster"), " of sizes ", enumerate(sizes, "", 20L))
-  print_centers(x$centers, digits, ...)
+  print_centers(x, digits, ...)
   if (!is.null(x$cluster)) {
     say("\nClustering vector:")
     print_head(x$cluster, if (is.null(names(x$cluster))) 200L else 20L, "label", ...)
   }
-  say("\nWithin cluster sum of squares by cluster:")
+  say("\nWithin cluster ", loss_name(x), " by cluster:")
   print_head(x$withinss, 20L, "cluster", digits = digits, ...)
   say(" (between_SS / total_SS = ", explained_share(x), ")")
   writeLines(fit_notes(x))
@@ -46,13 +46,14 @@ summary.rkmeans <- function(object, ...) {
 #' @export
 print.summary.rkmeans <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
   say(
-    "K-means clustering of ", count_of(sum(x$clusters$size), "row"), " and ", count_of(ncol(x$centers), "column"),
+    "K-means clustering of ", count_of(sum(x$clusters$size), "row"), " and ",
+    count_of(length(x$details$encoding$codings %||% x$centers[1L, ]), "column"),
     " into ", count_of(nrow(x$centers), "cluster"), "\n"
   )
   print_head(x$clusters, 30L, "cluster", digits = digits, row.names = FALSE, ...)
-  print_centers(x$centers, digits, ...)
+  print_centers(x, digits, ...)
   say(
-    "\nSum of squares: ", format(x$tot.withinss, digits = digits), " within clusters, of ",
+    "\n", sub("^s", "S", loss_name(x)), ": ", format(x$tot.withinss, digits = digits), " within clusters, of ",
     format(x$totss, digits = digits), " in all (", explained_share(x), " explained)."
   )
   writeLines(c(how_found(x), x$notes))
@@ -75,16 +76,37 @@ print_head <- function(values, most, noun, ...) {
   if (NROW(values) > most) say("... and ", count_of(NROW(values) - most, paste("more", noun)))
 }
 
-#' @param centers A matrix.
+#' @param fit A fit or its summary.
 #' @inheritParams print.rkmeans
 #' @noRd
-print_centers <- function(centers, digits, ...) {
+print_centers <- function(fit, digits, ...) {
+  centers <- fit$centers
+  if (!is.null(fit$details$encoding)) centers <- printed_centers(centers, fit$details$encoding)
   shown <- pmin(dim(centers), c(20L, 12L))
-  say("\nCluster means:")
+  say(
+    "\nCluster ", switch(fit_distance(fit), euclidean = , mahalanobis = "means", manhattan = "medians", "centres"), ":"
+  )
   print(centers[seq_len(shown[[1L]]), seq_len(shown[[2L]]), drop = FALSE], digits = digits, ...)
   hidden <- dim(centers) - shown
   more <- c(count_of(hidden[[1L]], "more cluster"), count_of(hidden[[2L]], "more column"))[hidden > 0L]
   if (length(more) > 0L) say("... and ", paste(more, collapse = " and "))
+}
+
+#' @inheritParams shown_centers
+#' @return A data frame in which each factor is one column of text, such as "Adelie (97%)".
+#' @noRd
+printed_centers <- function(centers, encoding) {
+  columns <- shown_centers(centers, encoding)
+  factors <- which(vapply(columns, is.factor, NA))
+  for (j in factors) columns[[j]] <- sprintf("%s (%.0f%%)", columns[[j]], 100 * columns[[j + 1L]])
+  `row.names<-`(list2DF(columns[setdiff(seq_along(columns), factors + 1L)]), rownames(centers))
+}
+
+#' @param fit A fit or its summary.
+#' @return A string: what `withinss` is.
+#' @noRd
+loss_name <- function(fit) {
+  if (fit_distance(fit) %in% squared_distances) "sum of squares" else "sum of distances"
 }
 
 #' @param fit A fit or its summary.
@@ -98,13 +120,31 @@ explained_share <- function(fit) {
 #' @return A character vector: what a reader needs to know to interpret the fit.
 #' @noRd
 fit_notes <- function(fit) {
-  left_out <- if (anyNA(fit$cluster)) sum(is.na(fit$cluster)) else 0L
+  details <- fit$details
+  size <- details$method$size
+  left_out <- (if (anyNA(fit$cluster)) sum(is.na(fit$cluster)) else 0L) - length(fit$trimmed)
+  is_choosy <- fit_distance(fit) %in% c("cosine", distribution_distances)
   as.character(c(
-    if (!is.null(fit$details$scaling)) {
+    if (fit_distance(fit) != "euclidean") paste0("The distance is ", fit_distance(fit), "."),
+    if (details$is_standardised %||% !is.null(details$scaling)) {
       "Columns were standardised: means are in the data's units, sums of squares are not."
     },
-    if (fit$details$weighted) "Means and sums of squares are weighted.",
-    if (left_out > 0L) paste0("Left out, with the label NA: ", count_of(left_out, "incomplete row"), "."),
+    if (!is.null(details$column_weights)) {
+      paste0("Columns with weights: ", enumerate(names(details$column_weights)), ".")
+    },
+    if (details$weighted) "Means and sums of squares are weighted.",
+    if (isTRUE(details$by_cells)) "Means and sums of squares are over the cells that are present.",
+    if (!is.null(size)) {
+      paste0("Sizes were kept ", if (is.character(size)) size else paste(size, collapse = " to "), ".")
+    },
+    if (!is.null(fit$trimmed)) {
+      paste0("Trimmed, with the label NA: the furthest ", count_of(length(fit$trimmed), "row"), ".")
+    },
+    if (left_out > 0L) {
+      paste0(
+        "Left out, with the label NA: ", count_of(left_out, if (is_choosy) "unusable row" else "incomplete row"), "."
+      )
+    },
     if (!fit$details$converged) paste0("The fit did not converge in ", count_of(fit$iter - 1L, "iteration"), ".")
   ))
 }
@@ -119,19 +159,20 @@ how_found <- function(summary) {
   reached <- if (length(totals) > 1L) {
     paste0(" The lowest total was reached by ", sum(totals <= min(totals) * (1 + 1e-10)), " of them.")
   }
-  algorithm <- if (details$algorithm == "auto") "Hartigan-Wong" else details$algorithm
+  algorithm <-
+    refiner_of(details$method %||% details["algorithm"], if (isTRUE(details$by_cells)) "cells" else details$distance)
   c(
     paste0("Found by ", algorithm, " from ", starts, ".", reached),
-    if (!is.null(details$gain)) search_outcome(details, ncol(summary$centers))
+    if (!is.null(details$gain)) search_outcome(details, ncol(summary$centers) == 1L && algorithm != "Lloyd")
   )
 }
 
 #' @param details The `details` of a fit made with `algorithm = "auto"`.
-#' @param columns Integer.
+#' @param is_exact Logical: whether the search proves the optimum.
 #' @return A string.
 #' @noRd
-search_outcome <- function(details, columns) {
-  search <- if (columns == 1L) "The exact search, which proves the optimum," else "The search for misplaced centres"
+search_outcome <- function(details, is_exact) {
+  search <- if (is_exact) "The exact search, which proves the optimum," else "The search for misplaced centres"
   if (details$gain == 0) {
     return(paste(search, "found nothing lower."))
   }

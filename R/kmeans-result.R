@@ -14,7 +14,7 @@ new_fit <- function(result, table, method, starts, threads = NULL) {
   names(cluster) <- table$row_names
   centers <- to_data_units(result$centers, table)
   dimnames(centers) <- list(seq_len(k), table$names)
-  has_fault_code <- k > 1L && (method$algorithm == "auto" || method$algorithm == "Hartigan-Wong")
+  has_fault_code <- k > 1L && refiner_of(method, table$distance) == "Hartigan-Wong"
   searched <- method$algorithm == "auto" && method$effort > 0 && starts$init != "given" && result$converged
   fit <- list(
     cluster = cluster,
@@ -28,20 +28,32 @@ new_fit <- function(result, table, method, starts, threads = NULL) {
     ifault = if (!result$converged) 2L else if (has_fault_code) 0L,
     details = c(
       list(
-        format_version = 1L,
+        format_version = 2L,
         algorithm = method$algorithm,
+        method = method,
         init = starts$init,
+        candidates = starts$candidates,
         converged = result$converged,
         weighted = !is.null(table$weights),
         mean_weight = if (!is.null(table$weights)) sum(table$weights) / sum(!is.na(cluster)),
         start_totals = result$start_totals,
         gain = if (searched) result$gain
       ),
-      kept_preparation(table)
+      kept_preparation(table, result$moments)
     )
   )
+  if (!is.null(method$trim)) fit$trimmed <- (table$rows %||% seq_len(table$height))[is.na(result$cluster)]
   class(fit) <- c("rkmeans", "kmeans")
   fit
+}
+
+#' @param method A list from `with_rule()`.
+#' @param distance String or `NULL`, as in a table.
+#' @return A string: the algorithm that refines each start.
+#' @noRd
+refiner_of <- function(method, distance) {
+  is_kmeans <- is.null(method$size) && is.null(method$trim) && (is.null(distance) || distance %in% squared_distances)
+  if (method$algorithm != "auto") method$algorithm else if (is_kmeans) "Hartigan-Wong" else "Lloyd"
 }
 
 #' @param result A list with `cluster`, for the rows in use, and `centers`, in the engine's units.
@@ -52,6 +64,7 @@ label_all_rows <- function(result, table, threads = NULL) {
   cluster <- for_all_rows(result$cluster, table)
   if (!is.null(table$unweighted)) {
     table$rows <- table$unweighted
+    table["moments"] <- list(result$moments)
     cluster[table$rows] <- call_rust("nearest_centres", table, result$centers, threads = threads)
   }
   cluster

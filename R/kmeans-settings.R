@@ -65,9 +65,12 @@ check_centers <- function(centers, table, argument = "centers") {
     expected <- paste("one number, or a table of centres with", table$width, "columns")
     abort_argument(argument, expected, centers, sweep_hint(centers))
   }
-  by_position <- shares_only_width(centers, table$names)
+  by_position <- shares_only_width(centers, table$names) && !any(colnames(centers) %in% table$encoding$inputs)
   like <- if (by_position) matrix(0, 0L, table$width) else columns_of(table)
-  given <- check_not_empty(as_table(centers, argument, like))
+  is_encoded <- !is.null(table$encoding) && !by_position
+  given <- check_not_empty(
+    if (is_encoded) encoded_table(centers, table$encoding, argument) else as_table(centers, argument, like)
+  )
   if (by_position) {
     inform("by_position", "`", argument, "` shares no column name with the data, so columns are matched by position.")
     given$names <- table$names
@@ -75,7 +78,11 @@ check_centers <- function(centers, table, argument = "centers") {
   check_complete(given, hint = NULL)
   centers <- table_matrix(given)
   check_distinct_centers(centers, argument)
-  to_engine_units(centers, table)
+  centers <- to_engine_units(centers, table)
+  if (!is.null(table$distance)) {
+    check_measurable(in_distance(as_table(centers, argument), table$distance), "Centre", NULL)
+  }
+  centers
 }
 
 #' @param centers A double matrix.

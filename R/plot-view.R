@@ -8,7 +8,7 @@
 #' @noRd
 new_view <- function(fit, data, columns) {
   aligned <- fit_for_data(fit, data)
-  if (!has_plain_centers(fit) && !identical(fit$details$measure, "ejaccard")) aligned <- NULL
+  if (!has_plain_centers(fit) && fit_distance(fit) != "jaccard") aligned <- NULL
   view <- if (is.null(columns)) default_view(aligned %||% fit, data) else column_view(fit, data, columns)
   if (!is.null(aligned) && !is.null(view$project)) {
     view$centers <- view$project(aligned$centers)
@@ -74,6 +74,7 @@ component_view <- function(fit, table) {
   if (rows_in_use(table) == 0L) check_complete(table, hint = NULL)
   table$row_names <- NULL
   values <- if (table$sparse) table_sparse_matrix(table) else table_matrix(table)
+  if (isTRUE(fit$details$by_cells)) values <- fill_holes(values, fit)
   center <- if (table$sparse) Matrix::colMeans(values) else colMeans(values)
   scale <- table$scale %||% rep(1, table$width)
   if (table$sparse) {
@@ -92,6 +93,18 @@ component_view <- function(fit, table) {
   shares <- colSums(scores^2) / max(sum(values^2) - nrow(values) * sum((offset / unit)^2), .Machine$double.xmin)
   titles <- sprintf("Principal component %d (%.0f%% of variance)", 1:2, 100 * shares)
   list(points = for_all_rows(unit * scores, table), titles = titles, project = project)
+}
+
+#' Put each missing cell where its row's cluster lies, or at the mean if the row has none
+#' @param values A matrix with all rows, which may be sparse.
+#' @inheritParams new_view
+#' @return The matrix.
+#' @noRd
+fill_holes <- function(values, fit) {
+  holes <- if (is.matrix(values)) which(!is.finite(values), arr.ind = TRUE) else Matrix::which(is.na(values), TRUE)
+  places <- rbind(fit$centers, colSums(fit$centers * proportions(fit$size)))
+  labels <- replace(fit$cluster, is.na(fit$cluster), nrow(places))
+  replace(values, holes, places[cbind(labels[holes[, 1L]], holes[, 2L])])
 }
 
 #' @param values A matrix, which may be sparse.

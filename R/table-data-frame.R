@@ -47,9 +47,10 @@ all_plain_vectors <- function(columns) {
 
 #' `select()` keeps grouping columns unasked, and they would then drive the clusters
 #' @inheritParams data_frame_table
+#' @param among Character vector: the columns that would be clustered on.
 #' @noRd
-check_ungrouped <- function(x, argument) {
-  groups <- setdiff(names(attr(x, "groups")), ".rows")
+check_ungrouped <- function(x, argument, among = names(x)) {
+  groups <- intersect(names(attr(x, "groups")), among)
   if (length(groups) > 0L) {
     abort(
       "data", "`", argument, "` is grouped by ", enumerate(groups), ", which would be clustered on too.",
@@ -95,9 +96,15 @@ check_column_types <- function(columns, argument) {
     return(invisible())
   }
   types <- vapply(bad, function(column) c(setdiff(class(column), c("AsIs", "matrix")), typeof(column))[[1L]], "")
+  misread <- explain_text_columns(bad, names(bad))
   abort(
     "data", "Every column of `", argument, "` must be numeric, but these are not: ",
     enumerate(paste0("`", names(bad), "` <", types, ">"), quote = "", most = 100L), ".",
-    hint = c(explain_text_columns(bad, names(bad)), "Leave them out, or convert them to numbers first.")
+    hint = c(
+      misread, "Leave them out, or convert them to numbers first.",
+      if (argument == "x" && length(misread) < length(bad)) {
+        "To cluster on factors, text or dates, select them with `columns` in `rkmeans()`, as in `columns = ~ .`."
+      }
+    )
   )
 }

@@ -48,12 +48,20 @@ fit_cloud <- function(fit) {
   centers <- t.default(fit$centers)
   if (!is.null(details$scaling)) centers <- (centers - details$scaling$center) / details$scaling$scale
   size <- fit$size %||% tabulate(fit$cluster, ncol(centers))
-  if (is.null(fit$distances)) {
-    spread <- fit$withinss / size / if (isTRUE(details$weighted)) details$mean_weight %||% NA else 1
-  } else if (has_plain_centers(fit)) {
-    spread <- sum_by_cluster(fit$distances^2, fit) / size
+  distance <- fit_distance(fit)
+  if (has_plain_centers(fit) && distance != "mahalanobis") {
+    spread <- if (is.null(fit$distances)) {
+      loss <- fit$withinss / size / if (isTRUE(details$weighted)) details$mean_weight %||% NA else 1
+      if (distance == "manhattan") loss^2 else loss
+    } else {
+      sum_by_cluster(fit$distances^2, fit) / size
+    }
     # The ratio of Euclidean to Manhattan distances, for normal columns of like spread.
-    if (details$measure == "kmedians") spread <- spread / (1 + (width - 1) * 2 / pi)
+    if (distance == "manhattan") spread <- spread / (1 + (width - 1) * 2 / pi)
+  } else if (distance == "mahalanobis") {
+    centers <- matrix(details$moments$mean)
+    size <- sum(size)
+    spread <- sum(details$moments$sd^2)
   } else {
     # Other families' centres need not lie among the rows, so all that is known is what `scale()` leaves.
     centers <- matrix(0, width)

@@ -18,13 +18,20 @@ missing_rows <- function(table) {
   unname(split(table$blocks[[2L]][at] + 1L, factor(findInterval(at - 1L, starts), columns)))
 }
 
-#' Leave out the rows that have a missing or infinite value
+#' Leave out the rows that have a missing or infinite value, unless the distance passes over such cells
 #' @param table A table.
 #' @param also Integer vector: more rows to leave out.
 #' @return A table.
 #' @noRd
 drop_incomplete <- function(table, also = NULL) {
-  dropped <- c(unlist(missing_rows(table)), also)
+  drop_rows(table, c(if (!identical(table$distance, "cells")) unlist(missing_rows(table)), also))
+}
+
+#' @inheritParams drop_incomplete
+#' @param dropped Integer vector: the rows that are not to be in use.
+#' @return A table.
+#' @noRd
+drop_rows <- function(table, dropped) {
   if (length(dropped) > 0L) table$rows <- seq_len(table$height)[-dropped]
   table
 }

@@ -2,11 +2,17 @@
 # in `details`, and `table_for()` replays it on other rows. Fits of an earlier format lack the later fields.
 
 #' @param table The table that was clustered.
-#' @return A list of fields for a fit's `details`: the `scaling` that was applied to the table, and the `prescaling`
-#'   that `scale()` had applied before. Each is a list of `center` and `scale`, or `NULL`.
+#' @param moments List or `NULL`: what Mahalanobis distance learned from it.
+#' @return A list of fields for a fit's `details`, as [rkmeans-fit] describes them.
 #' @noRd
-kept_preparation <- function(table) {
-  list(scaling = if (!is.null(table$scale)) table[c("center", "scale")], prescaling = table$prescaling)
+kept_preparation <- function(table, moments = NULL) {
+  by_cells <- identical(table$distance, "cells")
+  list(
+    distance = if (is.null(table$distance) || by_cells) "euclidean" else table$distance, by_cells = by_cells,
+    moments = moments, encoding = table$encoding, column_weights = table$column_weights,
+    is_standardised = !is.null(table$scale) && (is.null(table$column_weights) || isTRUE(table$is_standardised)),
+    scaling = if (!is.null(table$scale)) table[c("center", "scale")], prescaling = table$prescaling
+  )
 }
 
 #' A table with a fit's columns, that the engine will read in the fit's coordinates
@@ -16,7 +22,20 @@ kept_preparation <- function(table) {
 #' @return A table.
 #' @noRd
 table_for <- function(fit, data, argument) {
-  table <- with_scaling(as_table(data, argument, like = fit$centers), fit$details$scaling)
+  details <- fit$details
+  table <- if (is.null(details$encoding)) {
+    as_table(data, argument, like = fit$centers)
+  } else {
+    encoded_table(data, details$encoding, argument)
+  }
+  distance <- if (isTRUE(details$by_cells)) "cells" else fit_distance(fit)
+  if (distance != "euclidean" && distance != "other") {
+    needs_zeros <- distance == "cells" && is.null(table$variables) ||
+      distance == "cosine" && any(details$scaling$center != 0)
+    if (table$sparse && needs_zeros) abort("sparse", "This fit needs `", argument, "` as a dense table.")
+    table <- in_distance(table, distance, details$moments)
+  }
+  table <- with_scaling(table, details$scaling)
   # The engine passes over incomplete dense rows by itself.
   if (table$sparse) drop_incomplete(table) else table
 }
@@ -49,5 +68,6 @@ check_same_rows <- function(rows, labels, argument) {
 #' @return Logical: whether they are right about this fit.
 #' @noRd
 is_plain_euclidean <- function(fit) {
-  is.null(fit$details$scaling)
+  is.null(fit$details$scaling %||% fit$details$encoding) && fit_distance(fit) == "euclidean" &&
+    !isTRUE(fit$details$by_cells)
 }

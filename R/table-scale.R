@@ -3,11 +3,14 @@ no_scaling <- list(center = 0, scale = 1)
 #' Have the engine standardise a table as `scale()` would, to the last bit
 #'
 #' Sparse columns are not centred. That would fill in their zeros, and changes no distance.
-#' @param table A table whose rows in use are complete.
+#' @param table A table whose rows in use its distance can measure.
 #' @return A table.
 #' @noRd
 standardise <- function(table) {
-  with_scaling(table, as_scaling(table_moments(table), table$sparse))
+  scaling <-
+    as_scaling(if (identical(table$distance, "cells")) finite_moments(table) else table_moments(table), table$sparse)
+  table$is_standardised <- TRUE
+  with_scaling(table, if (is.null(table$encoding)) scaling else scale_levels(table, scaling))
 }
 
 #' @param moments A matrix from `table_moments()`.
@@ -75,6 +78,19 @@ table_moments <- function(table) {
   }))
   is_safe <- moments[, 2L] > 1e-9 * abs(moments[, 1L]) & moments[, 2L] > 1e-100 & moments[, 2L] < 1e100
   for (j in columns[is.na(is_safe) | !is_safe]) moments[j, ] <- column_moments(table_values(table, j))
+  moments
+}
+
+#' @param table A dense table.
+#' @return A matrix with a row for each column: the mean and standard deviation of its finite values.
+#' @noRd
+finite_moments <- function(table) {
+  moments <- table_moments(table)
+  for (j in which(lengths(missing_rows(table)) > 0L)) {
+    values <- table_values(table, j)
+    values <- values[is.finite(values)]
+    moments[j, ] <- if (length(values) > 0L) column_moments(values) else NA
+  }
   moments
 }
 

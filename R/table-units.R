@@ -13,7 +13,7 @@
 #' @noRd
 known_conversions <- function(fit, table) {
   before <- fit$details$prescaling
-  own <- fit$details$scaling
+  own <- if (is.null(fit$details$column_weights %||% fit$details$encoding)) fit$details$scaling
   declared <- table$prescaling
   # Only distances that ignore a shift can do without centring sparse rows.
   if (is.null(before %||% own %||% declared) || table$sparse && !has_plain_centers(fit)) {
@@ -36,7 +36,7 @@ known_conversions <- function(fit, table) {
 #' @return A list of conversions.
 #' @noRd
 implied_conversions <- function(fit, table) {
-  if (table$sparse) {
+  if (table$sparse || !is.null(fit$details$encoding)) {
     return(list())
   }
   # Incomplete rows may have been left out before `scale()`, or after it.
@@ -148,9 +148,10 @@ suits <- function(fit, table) {
   }
   if (isTRUE(fit$details$weighted) || !is.finite(fit$totss) || fit$totss == 0) {
     # The sums of squares cannot be had again.
-    return(isTRUE(mean((nearest_centers(fit, table) == labels)[!is.na(labels)]) > 0.9))
+    least <- if (is.null(fit$details$method$size)) 0.9 else 0.5
+    return(isTRUE(mean((nearest_centers(fit, table) == labels)[!is.na(labels)]) > least))
   }
-  total <- sum(center_distances(fit, table, labels)[!is.na(labels)]^2)
+  total <- sum(as_losses(center_distances(fit, table, labels)[!is.na(labels)], fit))
   isTRUE(abs(total - fit$tot.withinss) <= 1e-3 * fit$tot.withinss + 1e-9 * fit$totss)
 }
 
@@ -163,6 +164,7 @@ is_shuffled <- function(fit, table) {
   is_kcca <- !is.null(fit$distances)
   nearest <- if (is_kcca) measure_rows(fit, drop_incomplete(table))$cluster else nearest_centers(fit, table)
   k <- nrow(fit$centers)
+  nearest[fit$trimmed] <- NA
   misfits <- sum(abs(tabulate(nearest, k) - tabulate(fit$cluster, k)))
   sum(nearest != fit$cluster, na.rm = TRUE) > 30 * misfits + if (misfits > 0L) 0.1 * length(nearest) else 3
 }

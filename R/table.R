@@ -6,6 +6,8 @@
 #   rows       the rows to use, or NULL for all
 #   center, scale, weights   each NULL where it does not apply
 #   prescaling   the `center` and `scale` that `scale()` has already applied to the columns in use, or NULL
+#   distance, moments, variables   see `in_distance()`; `variables` has the first column of each column's variable
+#   encoding     how `columns` made it from a data frame, or NULL
 #   geometry     the names of sf's columns, which are left out, or NULL
 
 #' Describe a user's data to the engine

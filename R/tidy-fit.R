@@ -20,7 +20,7 @@ as_fit <- function(fit, argument = "fit") {
 #' @return Logical: whether the centres lie among the rows, and shift and stretch with them.
 #' @noRd
 has_plain_centers <- function(fit) {
-  is.null(fit$details$family) || isTRUE(fit$details$measure %in% c("kmeans", "kmedians"))
+  fit_distance(fit) %in% c("euclidean", "manhattan", "mahalanobis")
 }
 
 #' @param fit An object of class `"kmeans"`.

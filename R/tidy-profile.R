@@ -96,19 +96,6 @@ sparse_profile <- function(table, members, weights) {
   list(means = means, overall = sparse_moments(table))
 }
 
-#' @param table A dense table.
-#' @return A matrix with a row for each column: the mean and standard deviation of its finite values.
-#' @noRd
-finite_moments <- function(table) {
-  moments <- table_moments(table)
-  for (j in which(lengths(missing_rows(table)) > 0L)) {
-    values <- table_values(table, j)
-    values <- values[is.finite(values)]
-    moments[j, ] <- if (length(values) > 0L) column_moments(values) else NA
-  }
-  moments
-}
-
 # Picking columns would drop the attribute that the heat map needs.
 #' @export
 `[.rkmeans_profile` <- function(x, ...) {

@@ -3,7 +3,7 @@
 #' Labels are arbitrary, and change from seed to seed. `reorder()` makes them stable, and renumbers the labels,
 #' centres, sizes, sums of squares and history together.
 #'
-#' @param x A fit from [rkmeans()].
+#' @param x A fit from [rkmeans()] or [rkcca()].
 #' @param by What to order by:
 #'   * a column of [`tidy(x)`][tidy.rkmeans]: `"size"`, `"withinss"`, or the name of a clustered column;
 #'   * a numeric vector with a value for each cluster, such as a column of [cluster_profile()];
@@ -30,26 +30,31 @@
 #' @export
 reorder.rkmeans <- function(x, by = "size", ..., decreasing = identical(by, "size")) {
   check_dots_empty(...)
-  key <- if (is_fit(by)) matching_labels(x, as_fit(by)) else ordering_key(x, by)
+  fit <- as_fit(x)
+  key <- if (is_fit(by)) matching_labels(fit, as_fit(by)) else ordering_key(x, by)
   if (check_flag(decreasing)) key <- -key
-  tie_breakers <- if (anyDuplicated(key)) asplit(unname(x$centers), 2L)
-  renumber(x, do.call(order, c(list(key), tie_breakers)))
+  tie_breakers <- if (anyDuplicated(key)) asplit(unname(fit$centers), 2L)
+  (if (isS4(x)) renumber_kcca else renumber)(x, do.call(order, c(list(key), tie_breakers)))
 }
 
-#' @param fit An object of class `"rkmeans"`.
+#' @rdname reorder.rkmeans
+#' @export
+reorder.kccasimple <- reorder.rkmeans
+
+#' @param fit An object of class `"rkmeans"` or `"kccasimple"`.
 #' @param by As the user gave it.
 #' @return A numeric vector with a value for each cluster.
 #' @noRd
 ordering_key <- function(fit, by) {
-  if (is.numeric(by) && length(by) == length(fit$size) && !anyNA(by)) {
+  columns <- tidy(fit)
+  if (is.numeric(by) && length(by) == nrow(columns) && !anyNA(by)) {
     return(as.double(by))
   }
-  columns <- tidy.rkmeans(fit)
   names <- setdiff(names(columns), "cluster")
   if (!is.character(by) || length(by) != 1L || !by %in% names) {
     abort_argument("by", paste("another fit, a number for each cluster, or one of", enumerate(names, '"')), by)
   }
-  columns[[by]]
+  xtfrm(columns[[by]])
 }
 
 #' @param fit An object of class `"rkmeans"`.
@@ -66,12 +71,30 @@ renumber <- function(fit, old) {
   fit
 }
 
+#' @param fit An object of class `"kccasimple"`.
+#' @inheritParams renumber
+#' @return The fit.
+#' @noRd
+renumber_kcca <- function(fit, old) {
+  new <- order(old)
+  fit@cluster[] <- new[fit@cluster]
+  fit@centers[] <- fit@centers[old, ]
+  fit@clusinfo[] <- fit@clusinfo[old, ]
+  if (methods::.hasSlot(fit, "second")) {
+    fit@second[] <- new[fit@second]
+    fit@clsim[] <- fit@clsim[old, old]
+  }
+  fit
+}
+
 #' @param fit,other Objects of class `"kmeans"`.
 #' @return An integer vector: the label of `other` that each cluster of `fit` corresponds to. Clusters without a match
 #'   get higher ones.
 #' @noRd
 matching_labels <- function(fit, other) {
   shared <- shared_rows(fit, other)
+  # The centres are compared as points, which any distance's are.
+  fit$details[c("distance", "by_cells")] <- list(if (fit_distance(fit) == "mahalanobis") "mahalanobis", NULL)
   centers <- tryCatch(table_for(fit, other$centers, "by"), rkmeans_error_columns = function(error) NULL)
   if (is.null(shared) && is.null(centers)) {
     abort("argument", "`by` cannot be matched, as it was fitted to neither the same rows nor the same columns.")

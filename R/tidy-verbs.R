@@ -30,11 +30,11 @@ broom_arguments <- c(
 #'
 #' @return A tibble.
 #' * `tidy()`: the centres, `size`, `withinss` and the factor `cluster`. A clustered column with one of those names
-#'   gets a suffix, as in `size_1`.
+#'   gets a suffix, as in `size_1`. A factor has its commonest level, and that level's share, as in `species_share`.
 #' * `glance()`: `totss`, `tot.withinss`, `betweenss` and `iter`.
-#' * `augment()`: any row names as `.rownames`, the data, the factor `.cluster`, and `.distance`, the unsquared
-#'   distance to that cluster's centre. It is `NA`, with a message, if `data` does not hold the clustered values. The
-#'   columns of a sparse matrix are left out, as they would become dense. An sf table stays one.
+#' * `augment()`: any row names as `.rownames`, the data, the factor `.cluster`, and `.distance`, the
+#'   [distance][predict.rkmeans] to that cluster's centre. It is `NA`, with a message, if `data` does not hold the
+#'   clustered values. The columns of a sparse matrix are left out, as they would become dense. An sf table stays one.
 #'
 #' @seealso [cluster_profile()] for the means of other columns.
 #' @examples
@@ -47,7 +47,11 @@ broom_arguments <- c(
 #' @export
 tidy.rkmeans <- function(x, col.names = colnames(x$centers), ...) {
   check_dots_empty(..., .ignored = broom_arguments)
-  tidy_clusters(x$centers, col.names, x[c("size", "withinss")])
+  if (is.null(x$details$encoding)) {
+    return(tidy_clusters(x$centers, col.names, x[c("size", "withinss")]))
+  }
+  shown <- list2DF(shown_centers(x$centers, x$details$encoding))
+  tidy_clusters(shown, if (missing(col.names)) names(shown) else col.names, x[c("size", "withinss")])
 }
 
 #' @rdname tidy.rkmeans
@@ -75,7 +79,7 @@ augment.rkmeans <- function(x, data, newdata = NULL, ...) {
   augment_rows(data, x$cluster, center_distances(aligned, clustered_table(aligned, data), x$cluster), nrow(x$centers))
 }
 
-#' @param centers A matrix.
+#' @param centers A matrix or data frame.
 #' @param col.names Character vector or `NULL`, as the user gave it.
 #' @param facts A named list with a value for each cluster.
 #' @return A tibble.

@@ -34,8 +34,9 @@ a message.}
 \item{measures}{Character vector: any of the measures below. With \code{weights}, the default has
 \code{"calinski_harabasz"} for the silhouette.}
 
-\item{...}{Passed on to \code{\link[=rkmeans]{rkmeans()}}, such as \code{nstart}, \code{scale} or \code{threads}. With \code{scale = TRUE} the measures use
-the scaled data. The silhouette and the gap statistic refuse \code{weights}.}
+\item{...}{Passed on to \code{\link[=rkmeans]{rkmeans()}}, such as \code{nstart}, \code{scale}, \code{columns} or \code{distance}. The measures see the data
+as the fits do, and leave out the rows that those trim. The silhouette and the gap statistic refuse \code{weights}. The
+gap's reference sets are uniform numbers, so it also refuses factors, \code{trim}, missing cells and other distances.}
 
 \item{sample}{Integer or \code{NULL}: how many rows the silhouette scores, as in \code{\link[=rsilhouette]{rsilhouette()}}. All k share the sample.}
 

@@ -25,7 +25,8 @@ ignored. If it holds other values, or its rows are in another order, the residua
 \value{
 \code{fitted()} gives a matrix with each row's centre, or an integer vector of labels. \code{residuals()} gives the
 matrix of rows minus their centres. Both are in the units of \code{centers}, with \code{NA} for rows that \code{na.rm} left out.
-\code{nobs()} counts the rows that have a label.
+Where the distance ignores a row's length or sum, the row is first divided by that. \code{nobs()} counts the rows that
+have a label.
 }
 \description{
 Fitted values, residuals and the number of rows of a fit

@@ -7,7 +7,7 @@
 \method{predict}{rkmeans}(
   object,
   newdata = NULL,
-  type = c("cluster", "distance"),
+  type = c("cluster", "distance", "membership"),
   ...,
   threads = NULL
 )
@@ -19,7 +19,8 @@
 matched by name where both sides have names, and then other columns may be of any type. A vector is one row,
 unless the fit has one column. Without \code{newdata}, the fit's own labels are returned.}
 
-\item{type}{String: \code{"cluster"} for labels, or \code{"distance"} for the distance to every centre.}
+\item{type}{String: \code{"cluster"} for labels, \code{"distance"} for the distance to every centre, or \code{"membership"} for
+soft labels.}
 
 \item{...}{Must be empty, unless \link[=rkmeans-clients]{another package's method} knows the arguments.}
 
@@ -27,9 +28,17 @@ unless the fit has one column. Without \code{newdata}, the fit's own labels are 
 depend on it.}
 }
 \value{
-An integer vector with each row's nearest centre, where a tie goes to the lowest label. Or a matrix of
-unsquared Euclidean distances, with a column for each centre; after \code{scale = TRUE} they are in standard
-deviations. Rows with a missing or infinite value get \code{NA}.
+An integer vector with each row's nearest centre, where a tie goes to the lowest label. \code{size} and \code{trim} do
+not bind new rows. Or a matrix with a column for each centre:
+\itemize{
+\item of distances. Euclidean and Mahalanobis ones are unsquared, and the others are \link[=rkmeans-distances]{the loss}.
+After \code{scale = TRUE} they are in standard deviations.
+\item of memberships, which add up to 1 in each row. They are those of fuzzy c-means with exponent 2, at the fit's
+centres: in proportion to one over the loss.
+}
+
+A row gets \code{NA} if the distance cannot take it, or if it has a missing or infinite value or a level that the fit
+never saw. After \code{na.rm = "cells"}, it is measured by the cells that it has.
 }
 \description{
 Assign new rows to the clusters of a fit

@@ -2,12 +2,15 @@
 % Please edit documentation in R/tidy-reorder.R
 \name{reorder.rkmeans}
 \alias{reorder.rkmeans}
+\alias{reorder.kccasimple}
 \title{Renumber the clusters of a fit}
 \usage{
 \method{reorder}{rkmeans}(x, by = "size", ..., decreasing = identical(by, "size"))
+
+\method{reorder}{kccasimple}(x, by = "size", ..., decreasing = identical(by, "size"))
 }
 \arguments{
-\item{x}{A fit from \code{\link[=rkmeans]{rkmeans()}}.}
+\item{x}{A fit from \code{\link[=rkmeans]{rkmeans()}} or \code{\link[=rkcca]{rkcca()}}.}
 
 \item{by}{What to order by:
 \itemize{

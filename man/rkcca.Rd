@@ -15,6 +15,7 @@ rkcca(
   save.data = FALSE,
   ...,
   nstart = 1L,
+  effort = 1,
   na.rm = FALSE,
   threads = NULL
 )
@@ -44,6 +45,9 @@ for k-means++ with one candidate a step. A positive \code{verbose} reports how t
 \item{nstart}{Integer: the number of random starts. The one with the least sum of distances wins, or in the kmeans
 family, of squared distances.}
 
+\item{effort}{Number: how long to search for misplaced centres of the best start, as in \code{\link[=rkmeans]{rkmeans()}}, where \code{k} is a
+number. With 0, the result is that of Lloyd's algorithm alone.}
+
 \item{na.rm}{Logical: whether rows with a missing or infinite value are left out, with the label \code{NA}.}
 
 \item{threads}{Integer or \code{NULL}: how many threads to use; see \link{rkmeans-package} for the default. Results never
@@ -56,8 +60,8 @@ the sum of squares, use \link[=tidy.kccasimple]{glance()}. \code{predict()}, \co
 attached.
 }
 \description{
-Write \code{rkcca()} for \code{\link[flexclust:kcca]{flexclust::kcca()}}. It runs Lloyd's algorithm in one of four distance families, and returns a
-real flexclust object, which the rest of flexclust accepts.
+Write \code{rkcca()} for \code{\link[flexclust:kcca]{flexclust::kcca()}}. It runs Lloyd's algorithm in one of four distance families, searches
+for a better result, and returns a real flexclust object, which the rest of flexclust accepts.
 }
 \section{Families}{
 \tabular{lll}{
@@ -78,14 +82,15 @@ straight-line distance between unit-length rows.
 These need flexclust's R code, and are handed to \code{\link[flexclust:kcca]{flexclust::kcca()}} at its own speed and with its own handling of
 ties: custom, edited and trimmed families, the \code{"jaccard"} family, \code{group}, simulated annealing, a custom \code{initcent},
 and, with a warning, \code{"ejaccard"} on values outside 0 to 1. They take \code{nstart}, but not \code{weights}, \code{na.rm} or a
-sparse matrix.
+sparse matrix, and do not search.
 }
 
 \section{Differences from \code{kcca()}}{
 
 From the same starting centres, the slots are the same. Random starts differ, and so does this:
 \itemize{
-\item A tie goes to the lowest label, in \code{predict()} too. \code{kcca()} breaks near ties at random.
+\item A tie goes to the lowest label, in \code{predict()} too. \code{kcca()} breaks near ties at random. Rows that share no column
+with any starting centre are spread over the clusters, by a rule that depends on the row alone.
 \item A centre that has no rows is moved, with a message, so there are always \code{k} clusters. \code{k = 1} is allowed.
 \item \code{weights} give weighted means and medians. They are not recycled, and nor are starting labels.
 \item \code{iter.max = 0} moves no centre, where \code{kcca()} makes two iterations.

@@ -35,10 +35,11 @@ they get it right.
 \itemize{
 \item \code{all.equal()} compares the nine components of a \code{\link[stats:kmeans]{stats::kmeans()}} result, and not how the fit was found.
 \item \code{clue::cl_predict()} gives the labels of \link[=predict.rkmeans]{predict()}.
-\item \code{pmml::pmml()} exports only centres, so it refuses a fit made with \code{scale = TRUE}.
+\item \code{pmml::pmml()} exports only centres, so it refuses a fit that scales, weights or encodes its columns, takes missing
+cells, or has another distance.
 \item \code{predict()}, \code{autoplot()} and \code{plot()} hand a call on if it has arguments that only another package's method for
-\code{"kmeans"} knows, such as ggfortify's \code{frame}. That package must be loaded. \code{predict()} refuses to do so for a fit
-made with \code{scale = TRUE}.
+\code{"kmeans"} knows, such as ggfortify's \code{frame}. That package must be loaded. \code{predict()} refuses to do so for
+such a fit.
 }
 }
 \examples{

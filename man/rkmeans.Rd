@@ -16,8 +16,14 @@ rkmeans(
   candidates = NULL,
   effort = 1,
   weights = NULL,
-  scale = FALSE,
+  scale = NULL,
   na.rm = FALSE,
+  columns = NULL,
+  column_weights = NULL,
+  distance = c("euclidean", "manhattan", "cosine", "mahalanobis", "hellinger", "kl",
+    "wasserstein"),
+  size = NULL,
+  trim = 0,
   history = FALSE,
   threads = NULL
 )
@@ -25,7 +31,8 @@ rkmeans(
 \arguments{
 \item{x}{A numeric data frame, matrix or vector with a row for each observation, or anything with an \code{as.matrix()}
 method, such as a terra raster. Sparse matrices of Matrix, slam and tm stay sparse, and an sf table loses its
-geometry. Logical columns count as 0 and 1. It may have up to 2^31 - 1 rows.}
+geometry. Logical columns count as 0 and 1, and \code{columns} takes factors, text and dates.
+It may have up to 2^31 - 1 rows.}
 
 \item{centers}{Integer: the number of clusters. Or a data frame or matrix of distinct starting centres, in the units
 of \code{x}, whose columns are matched by name where the two share any. For one column, a vector will do. Given
@@ -55,12 +62,23 @@ reproducible. More is never worse under the same seed, and takes about proportio
 \item{weights}{Numeric vector or \code{NULL}: a case weight for each row. Means and sums of squares are weighted, \code{size}
 still counts rows, and rows move whole. A row of weight 0 only gets its nearest label.}
 
-\item{scale}{Logical: whether to cluster \code{scale(x)}. Labels and sums of squares are then those of the scaled data,
-while every centre that goes in or out is in the data's own units. Scaling is unweighted, uses the complete rows,
-leaves alone a column that is constant to 14 digits, and keeps a sparse matrix sparse.}
+\item{scale}{Logical: whether to cluster \code{scale(x)}. By default only where \code{columns} mixes factors and numbers.
+Labels and sums of squares are then those of the scaled data, while every centre that goes in or out is in the
+data's own units.}
 
 \item{na.rm}{Logical: whether rows with a missing or infinite value are left out, and get the label \code{NA}. Otherwise
-they are an error.}
+they are an error. Or \code{"cells"}, to cluster every row by the values that it has.}
+
+\item{columns}{Character vector or one-sided formula: the columns to cluster on, as in \code{~ . - id + log(income)}.
+\link[=rkmeans-tables]{Mixed and untidy tables} has the details of this and the three arguments around it.}
+
+\item{column_weights}{Named numeric vector: how much some columns count. The others count 1.}
+
+\item{distance}{String: one of \link[=rkmeans-distances]{the distances}.}
+
+\item{size}{Two numbers, the least and the most rows that a cluster may have, or \code{"equal"}.}
+
+\item{trim}{Number from 0 to below 1: the share of rows, the furthest, to leave out as outliers.}
 
 \item{history}{Logical: whether to record the winning start, iteration by iteration. That takes 12 bytes for each
 row and iteration.}
@@ -69,18 +87,9 @@ row and iteration.}
 depend on it.}
 }
 \value{
-An object of class \code{c("rkmeans", "kmeans")}. It is plain data, holds no copy of \code{x}, and can be saved with
-\code{\link[base:saveRDS]{base::saveRDS()}}. It has the components of a \code{\link[stats:kmeans]{stats::kmeans()}} result (\code{cluster}, \code{centers}, \code{totss}, \code{withinss},
-\code{tot.withinss}, \code{betweenss}, \code{size}, \code{iter} and \code{ifault}), and then:
-\itemize{
-\item \code{details}, a list of \code{algorithm}, \code{init}, \code{converged}, \code{weighted}, \code{mean_weight}, \code{start_totals} (each start's
-\code{tot.withinss}), \code{gain} (how much the search lowered the best of them, or \code{NULL} where none ran), \code{scaling} (the
-\code{center} and \code{scale} of \code{scale = TRUE}, or \code{NULL}), \code{prescaling} (those that \code{scale()} had left on \code{x}) and
-\code{format_version}.
-\item \code{history}, if asked for: the data frames \code{centers} (\code{iteration}, \code{cluster} and the coordinates) and \code{labels}
-(\code{iteration}, \code{row}, \code{cluster}). Iteration 0 holds the seeds, in the order drawn, with each row's nearest seed.
-Whatever the search gained is one last iteration.
-}
+An object of class \code{c("rkmeans", "kmeans")}, with the components of a \code{\link[stats:kmeans]{stats::kmeans()}} result: \code{cluster},
+\code{centers}, \code{totss}, \code{withinss}, \code{tot.withinss}, \code{betweenss}, \code{size}, \code{iter} and \code{ifault}. It is plain data, and can
+be saved with \code{\link[base:saveRDS]{base::saveRDS()}}. \link[=rkmeans-fit]{What a fit holds} lists the rest.
 }
 \description{
 Write \code{rkmeans()} for \code{\link[stats:kmeans]{stats::kmeans()}}, and you get the same answer or a strictly better one, much sooner. Name an
@@ -91,7 +100,8 @@ Write \code{rkmeans()} for \code{\link[stats:kmeans]{stats::kmeans()}}, and you 
 \code{"auto"} runs Hartigan-Wong from the starts that \code{kmeans()} would draw. It then looks for centres of the best start
 that would do more good elsewhere, and moves them. If that finds no total that is lower by more than 1e-10,
 relative, the result is that of \code{kmeans()}, labels included. The search draws nothing from R's generator, and is
-skipped if \code{iter.max} cut the best start short. With one column it returns the proven optimum.
+skipped if \code{iter.max} cut the best start short. With one column it returns the proven optimum, whatever \code{iter.max}.
+Where Hartigan-Wong does not apply, as the next section shows, \code{"auto"} runs Lloyd and the same search.
 
 \code{"Hartigan-Wong"}, \code{"Lloyd"} and \code{"MacQueen"} make the very moves that they make in \code{kmeans()}.
 
@@ -101,6 +111,22 @@ rows a cluster, at least 2048, and a centre that wins no row is moved. Sample an
 clusters, with weights that undo the bias. An iteration is ten batches, and the run stops after ten that do not help.
 A last pass over all rows gives the labels, whose means are the centres, so \code{predict()} may differ from the labels on
 a few rows at the borders. \code{history} and \code{trace} show only the start and that last pass.
+}
+
+\section{What works together}{
+
+A pair of arguments that this table does not allow is refused, with a message that names both.\tabular{lll}{
+   With \tab \code{algorithm} may also be \tab Does not take \cr
+   \code{"euclidean"} \tab any \tab  \cr
+   \code{"mahalanobis"} \tab any \tab sparse \code{x}, \code{column_weights} \cr
+   \code{"manhattan"} \tab \code{"Lloyd"} \tab sparse \code{x}, factors \cr
+   \code{"cosine"} \tab \code{"Lloyd"}, \code{"mini-batch"} \tab factors, \code{scale} of a sparse \code{x} \cr
+   \code{"hellinger"}, \code{"kl"} \tab \code{"Lloyd"}, \code{"mini-batch"} \tab factors, \code{scale}, \code{column_weights} \cr
+   \code{"wasserstein"} \tab \code{"Lloyd"} \tab sparse \code{x}, factors, \code{scale}, \code{column_weights} \cr
+   \code{na.rm = "cells"} \tab \code{"Lloyd"} \tab sparse \code{x}, any distance but \code{"euclidean"} \cr
+   \code{size} \tab \code{"Lloyd"} \tab \code{trim}, weights of 0 \cr
+   \code{trim} \tab \code{"Lloyd"} \tab \code{size} \cr
+}
 }
 
 \section{Differences from kmeans()}{
@@ -125,6 +151,9 @@ identical(ours$cluster, kmeans(iris[, 1:4], 3)$cluster)
 x <- rep(1:8 * 100, each = 20) + rnorm(160)
 kmeans(x, 8)$size
 rkmeans(x, 8)$size
+
+# A factor beside numbers, in clusters of one size.
+rkmeans(iris, 3, columns = ~ Species + Sepal.Width + log(Petal.Width), size = "equal")
 }
 \references{
 Arthur, D. and Vassilvitskii, S. (2007). k-means++: the advantages of careful seeding. \emph{SODA 2007}, 1027-1035.

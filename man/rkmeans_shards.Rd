@@ -37,12 +37,12 @@ installed. See Where the work is done.}
 
 \item{nstart}{Integer: the number of starts on the seeding's sample. The shards are iterated over once.}
 
-\item{scale}{Logical: whether to cluster \code{scale(x)}. Labels and sums of squares are then those of the scaled data,
-while every centre that goes in or out is in the data's own units. Scaling is unweighted, uses the complete rows,
-leaves alone a column that is constant to 14 digits, and keeps a sparse matrix sparse.}
+\item{scale}{Logical: whether to cluster \code{scale(x)}. By default only where \code{columns} mixes factors and numbers.
+Labels and sums of squares are then those of the scaled data, while every centre that goes in or out is in the
+data's own units.}
 
 \item{na.rm}{Logical: whether rows with a missing or infinite value are left out, and get the label \code{NA}. Otherwise
-they are an error.}
+they are an error. Or \code{"cells"}, to cluster every row by the values that it has.}
 
 \item{labels}{Logical: whether the fit has a label for each row. That takes 4 bytes a row.}
 

@@ -5,18 +5,21 @@
 \alias{print.rsilhouette}
 \title{Silhouette widths without a distance matrix}
 \usage{
-rsilhouette(clusters, x, ..., sample = NULL, threads = NULL)
+rsilhouette(clusters, x, ..., distance = NULL, sample = NULL, threads = NULL)
 
 \method{print}{rsilhouette}(x, ..., digits = max(3L, getOption("digits") - 3L))
 }
 \arguments{
 \item{clusters}{A fit from \code{\link[=rkmeans]{rkmeans()}}, \code{\link[stats:kmeans]{stats::kmeans()}} or \code{\link[=rkcca]{rkcca()}}, or a factor or vector with each row's label.
-Rows with the label \code{NA} are left out. A fit brings its columns, its scaling and its family's distance. Weighted
+Rows with the label \code{NA} are left out. A fit brings its columns, its scaling and its distance. Weighted
 fits are refused.}
 
 \item{x}{The data frame, matrix or sparse matrix that was clustered.}
 
 \item{...}{Must be empty.}
+
+\item{distance}{String or \code{NULL}: one of \link[=rkmeans-distances]{the distances}. By default that of the fit, or
+Euclidean for labels.}
 
 \item{sample}{Integer or \code{NULL}. Scoring all rows takes time in proportion to the square of their number. With
 \code{sample}, only that many random rows are scored. Each is still measured against all rows, so its width is exact,

@@ -28,11 +28,11 @@ scaled or unscaled.}
 A tibble.
 \itemize{
 \item \code{tidy()}: the centres, \code{size}, \code{withinss} and the factor \code{cluster}. A clustered column with one of those names
-gets a suffix, as in \code{size_1}.
+gets a suffix, as in \code{size_1}. A factor has its commonest level, and that level's share, as in \code{species_share}.
 \item \code{glance()}: \code{totss}, \code{tot.withinss}, \code{betweenss} and \code{iter}.
-\item \code{augment()}: any row names as \code{.rownames}, the data, the factor \code{.cluster}, and \code{.distance}, the unsquared
-distance to that cluster's centre. It is \code{NA}, with a message, if \code{data} does not hold the clustered values. The
-columns of a sparse matrix are left out, as they would become dense. An sf table stays one.
+\item \code{augment()}: any row names as \code{.rownames}, the data, the factor \code{.cluster}, and \code{.distance}, the
+\link[=predict.rkmeans]{distance} to that cluster's centre. It is \code{NA}, with a message, if \code{data} does not hold the
+clustered values. The columns of a sparse matrix are left out, as they would become dense. An sf table stays one.
 }
 }
 \description{

@@ -120,7 +120,9 @@ test_that("more starts find no worse a fit, on any threads and instruction set",
   for (name in engine_families) {
     x <- withr::with_seed(1L, family_data(name, n = 3000L, d = 9L))
     fit <- function(nstart, threads) {
-      withr::with_seed(1L, rkcca(x, 7L, name, control = list(init = "kmeanspp"), nstart = nstart, threads = threads))
+      withr::with_seed(
+        1L, rkcca(x, 7L, name, control = list(init = "kmeanspp"), nstart = nstart, effort = 0, threads = threads)
+      )
     }
     best <- fit(8L, 2L)
     expect_identical(withr::with_options(list(rkmeans.simd = "portable"), fit(8L, 1L)), best)

@@ -13,12 +13,11 @@ use crate::session;
 use crate::settings::read_params;
 use crate::values::{self, field};
 
-/// Lloyd's algorithm, from `labels` unless that is `NULL`.
+/// Lloyd's algorithm and the search, from `labels` unless that is `NULL`.
 #[extendr]
-fn fit_centroids(table: List, clusters: i32, starts: List, labels: Robj, limit: i32, session: List) -> Robj {
+fn fit_centroids(table: List, clusters: i32, starts: List, labels: Robj, method: List, session: List) -> Robj {
     session::run(&session, |runtime| {
-        let method = List::from_pairs([("algorithm", r!("Lloyd")), ("iter.max", r!(limit)), ("effort", r!(0.0))]);
-        let (input, limit) = (Input::new(&table)?, limit as u32);
+        let (input, limit) = (Input::new(&table)?, values::count(&field(&method, "iter.max"))? as u32);
         let data = input.prepare(None, runtime)?;
         let given = field(&starts, "centers");
         let stepped = match values::optional(&given, values::matrix)? {
@@ -34,7 +33,7 @@ fn fit_centroids(table: List, clusters: i32, starts: List, labels: Robj, limit: 
         }
         let kmeans = params.algorithm(Algorithm::Lloyd).max_iterations(limit - steps).check()?;
         let mut model = kmeans.fit_prepared(&data, &mut RSampler::default(), runtime)?;
-        model.convergence.iterations = (model.convergence.iterations + steps).min(limit);
+        model.convergence.iterations += steps;
         write_model(&model)
     })
 }

@@ -40,7 +40,7 @@ impl From<EngineError> for Failure {
             EngineError::OutOfMemory { .. } => ("memory", vec![]),
             EngineError::NotFinite => ("missing", vec![]),
             EngineError::TooFewRows { clusters, distinct } => ("too_few_rows", vec![clusters as f64, distinct as f64]),
-            EngineError::UnmeasurableRows { first } => ("zero_row", vec![first as f64 + 1.0]),
+            EngineError::UnmeasurableRows { .. } => ("unmeasurable", vec![]),
             EngineError::Invalid(_) => ("argument", vec![]),
         };
         Self { kind, message: error.to_string(), facts }

@@ -29,6 +29,7 @@ pub struct Input {
 
 impl Input {
     pub fn new(table: &List) -> Outcome<Self> {
+        let distance = read_distance(&field(table, "distance"))?;
         Ok(Self {
             blocks: List::try_from(field(table, "blocks"))?.values().collect(),
             is_sparse: field(table, "sparse").as_bool() == Some(true),
@@ -38,8 +39,8 @@ impl Input {
             centre: field(table, "center"),
             scale: field(table, "scale"),
             weights: field(table, "weights"),
-            variables: field(table, "variables"),
-            distance: read_distance(&field(table, "family"))?,
+            variables: if distance == Distance::PresentCells { field(table, "variables") } else { Robj::default() },
+            distance,
             moments: field(table, "moments"),
         })
     }

@@ -32,6 +32,9 @@ pub fn read_params(clusters: usize, distance: Distance, starts: &List, method: &
 }
 
 fn read_rule(method: &List) -> Outcome<Rule> {
+    if field(method, "size").as_str() == Some("equal") {
+        return Ok(Rule::EqualSizes);
+    }
     if let Some(&[min, max]) = optional(&field(method, "size"), values::integers)? {
         return Ok(Rule::Sized(SizeLimits { min: min as usize, max: max as usize }));
     }
@@ -48,14 +51,14 @@ pub fn read_history(record: &str) -> History {
 
 pub fn read_distance(name: &Robj) -> Outcome<Distance> {
     Ok(match name.as_str() {
-        None | Some("euclidean" | "kmeans") => Distance::Euclidean,
-        Some("manhattan" | "kmedians") => Distance::Manhattan,
-        Some("cosine" | "angle") => Distance::Cosine,
+        None | Some("euclidean") => Distance::Euclidean,
+        Some("manhattan") => Distance::Manhattan,
+        Some("cosine") => Distance::Cosine,
         Some("mahalanobis") => Distance::Mahalanobis,
         Some("hellinger") => Distance::Hellinger,
         Some("kl") => Distance::KullbackLeibler,
         Some("wasserstein") => Distance::Wasserstein,
-        Some("jaccard" | "ejaccard") => Distance::Jaccard,
+        Some("jaccard") => Distance::Jaccard,
         Some("cells") => Distance::PresentCells,
         Some(other) => return Err(Failure::internal(format_args!("no distance {other}"))),
     })

@@ -50,7 +50,8 @@ impl Borrowed<'_> {
         Ok(data)
     }
 
-    /// Combines what `mark` makes of each of a row's values, for every row. It must make 0 of zeros.
+    /// Combines what `mark` makes of each of a row's values, for every row. A sparse table passes over the zeros
+    /// that it does not store.
     pub fn mark_rows(&self, mark: impl Fn(f64) -> u8) -> Result<Vec<u8>> {
         const BLOCK: usize = 1 << 10;
         let mut marks: Vec<u8> = buffer::zeroed(self.count())?;

@@ -47,6 +47,11 @@ impl Frame {
         Self { shift: vec![0.0; extents.len()], factor, radius: frame.radius / frame.factor * factor }
     }
 
+    /// The same frame about another origin.
+    pub fn shifted_to(self, origin: Vec<f64>) -> Self {
+        Self { shift: origin, ..self }
+    }
+
     pub fn dim(&self) -> usize {
         self.shift.len()
     }

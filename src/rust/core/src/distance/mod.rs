@@ -1,5 +1,6 @@
 //! The distances that users choose from. Each is a [family](crate::family) on transformed rows.
 
+mod cells;
 mod geometry;
 mod moments;
 mod prepared;
@@ -34,8 +35,7 @@ pub enum Distance {
     Wasserstein,
     /// One minus the intersection over the union, for values from 0 to 1. Centres are means.
     Jaccard,
-    /// The sum of `(x - c)²` over the cells that are present. It takes a sparse table with
-    /// [`variables`](crate::data::SparseTable::variables).
+    /// The sum of `(x - c)²` over the cells that are present. Those that are not finite are missing.
     PresentCells,
 }
 
@@ -70,16 +70,22 @@ impl Distance {
         }
     }
 
-    /// Whether it can measure each row. None can measure a row that is not finite.
+    /// Whether it can measure each row. Most need all its values to be finite.
     pub fn measurable_rows(self, data: &Borrowed) -> Result<impl Iterator<Item = bool>> {
         const POSITIVE: u8 = 1;
         const NEGATIVE: u8 = 2;
         const NOT_FINITE: u8 = 4;
+        const FINITE: u8 = 8;
+        let counts_zeros = self == Self::PresentCells;
         let mark = |x: f64| {
-            (u8::from(x > 0.0) * POSITIVE) | (u8::from(x < 0.0) * NEGATIVE) | (u8::from(!x.is_finite()) * NOT_FINITE)
+            (u8::from(x > 0.0) * POSITIVE)
+                | (u8::from(x < 0.0) * NEGATIVE)
+                | (u8::from(!x.is_finite()) * NOT_FINITE)
+                | (u8::from(counts_zeros & x.is_finite()) * FINITE)
         };
         Ok(data.mark_rows(mark)?.into_iter().map(move |marks| match self {
             _ if self.takes_distributions() => marks == POSITIVE,
+            Self::PresentCells => marks & FINITE != 0,
             Self::Cosine => marks != 0 && marks < NOT_FINITE,
             _ => marks < NOT_FINITE,
         }))

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use super::{Distance, Geometry, Moments};
+use super::{cells, Distance, Geometry, Moments};
 use crate::data::{Borrowed, Dense, Frame, Loaded, Rows, Sparse, Weights};
 use crate::family::Family;
 use crate::kernel::scan::Extent;
@@ -71,6 +71,7 @@ impl Prepared {
             Frame::covering(&extents)
         };
         let rows = match data {
+            _ if distance == Distance::PresentCells => Loaded::Sparse(cells::load(data, weights, frame_for, runtime)?),
             Borrowed::Dense(table) => {
                 let prepare = |values: &mut [f64], extents: &[Extent]| {
                     if distance == Distance::Mahalanobis && geometry.moments().is_none() {
@@ -144,17 +145,13 @@ fn check(distance: Distance, data: &Borrowed) -> Result<()> {
     if matches!(data, Borrowed::Sparse(_)) && !distance.keeps_sparsity() {
         return Err(Error::Invalid("this distance needs dense rows"));
     }
-    let names_variables = matches!(data, Borrowed::Sparse(table) if table.variables.is_some());
-    if names_variables != (distance == Distance::PresentCells) {
-        return Err(Error::Invalid("missing cells need their own distance, and it needs a table with variables"));
-    }
     if distance == Distance::Mahalanobis && data.dim() > MOST_WHITENED_COLUMNS {
         return Err(Error::Invalid("Mahalanobis distance takes at most 4,096 columns"));
     }
     if distance == Distance::Cosine && data.mark_rows(|x| u8::from(!x.is_finite()))?.contains(&1) {
         return Err(Error::NotFinite);
     }
-    let is_choosy = distance == Distance::Cosine || distance.takes_distributions();
+    let is_choosy = matches!(distance, Distance::Cosine | Distance::PresentCells) || distance.takes_distributions();
     let first =
         is_choosy.then(|| distance.measurable_rows(data)).transpose()?.and_then(|mut rows| rows.position(|is| !is));
     first.map_or(Ok(()), |first| Err(Error::UnmeasurableRows { first }))

@@ -1,6 +1,7 @@
 //! A fit for each of several numbers of clusters.
 
 use super::{Fit, Method, Plan};
+use crate::algorithm::assignment::Rule;
 use crate::data::Rows;
 use crate::family::Family;
 use crate::init::{Seeder, Seeding, Start};
@@ -51,8 +52,9 @@ impl Sweep {
         ascending.sort_by_key(|&at| plans[at].clusters);
         for pair in ascending.windows(2) {
             let (below, plan, total) = (&fits[pair[0]].solution, &plans[pair[1]], fits[pair[1]].solution.total);
+            let is_perfect = below.total == 0.0 && plan.method.rule != Rule::Nearest;
             // Bridging a gap in the sweep takes a fit for each step, so it is only done at need.
-            if plan.clusters > below.centres.count() + 1 && total <= below.total {
+            if is_perfect || plan.clusters > below.centres.count() + 1 && total <= below.total {
                 continue;
             }
             let mut grown = search::grow::<R, F>(rows, below, plan.method.rule, plan.method.limit, runtime)?;
@@ -60,7 +62,7 @@ impl Sweep {
                 grown = search::grow::<R, F>(rows, &grown, plan.method.rule, plan.method.limit, runtime)?;
             }
             // A fit is kept unless rounding cannot explain the gain.
-            if grown.total < total * (1.0 - 1e-10) || total > below.total {
+            if grown.total < total * (1.0 - 1e-10) || total > below.total.max(grown.total) {
                 fits[pair[1]].solution = grown;
             }
         }

@@ -116,7 +116,7 @@ impl KMeans {
 
     fn check_prepared(&self, data: &Prepared, clusters: &[usize]) -> Result<()> {
         let has_room = |&clusters: &usize| match self.method.rule {
-            Rule::Nearest => true,
+            Rule::Nearest | Rule::EqualSizes => true,
             Rule::Trimmed(share) => clusters + trimmed_count(data.count(), share) <= data.count(),
             Rule::Sized(limits) => limits.allow(data.count(), clusters),
         };

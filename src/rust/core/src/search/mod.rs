@@ -12,7 +12,7 @@ mod trimmed;
 
 use self::climb::climb;
 use self::move_costs::Split;
-use crate::algorithm::assignment::{Rule, SizeLimits};
+use crate::algorithm::assignment::Rule;
 use crate::algorithm::{hartigan_wong, lloyd};
 use crate::data::Rows;
 use crate::family::Family;
@@ -68,7 +68,9 @@ pub fn improve<R: Rows, F: Family<R>>(
     match rule {
         Rule::Nearest => {}
         Rule::Trimmed(_) => return trimmed::improve::<R, F>(rows, start, rule, effort, generator, runtime),
-        Rule::Sized(limits) => return improve_within_limits::<R, F>(rows, start, limits, effort, generator, runtime),
+        Rule::Sized(_) | Rule::EqualSizes => {
+            return improve_within_limits::<R, F>(rows, start, rule, effort, generator, runtime)
+        }
     }
     if is_well_apart::<R, F>(start, runtime.isa) {
         // The first unit of effort would all but surely be wasted.
@@ -121,18 +123,19 @@ fn improve_by_samples<R: Rows, F: Family<R>>(
 fn improve_within_limits<R: Rows, F: Family<R>>(
     rows: &R,
     start: &Solution,
-    limits: SizeLimits,
+    rule: Rule,
     effort: f64,
     generator: &mut Generator,
     runtime: &Runtime,
 ) -> Result<Option<Solution>> {
-    let (rule, size) = (Rule::Sized(limits), 4 * Sample::size_for(start.centres.count()));
+    let size = 4 * Sample::size_for(start.centres.count());
     if rows.count() <= 2 * size {
         return climb::<R, F>(rows, start, rule, effort, generator, runtime);
     }
     let chosen = generator.sample(rows.count(), size)?;
     let sample = rows.select(&chosen, rows.weights().select(&chosen)?)?;
-    let sample_rule = Rule::Sized(limits.for_sample(size, rows.count()));
+    let sample_rule =
+        if let Rule::Sized(limits) = rule { Rule::Sized(limits.for_sample(size, rows.count())) } else { rule };
     let before = converge::<R, F>(&sample, &start.centres, sample_rule, TO_CONVERGENCE, runtime)?;
     let after = climb::<R, F>(&sample, &before, sample_rule, 1.0, generator, runtime)?;
     let found = after.filter(|after| after.total < before.total * (1.0 - CONVINCING));

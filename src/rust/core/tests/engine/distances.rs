@@ -182,7 +182,7 @@ fn the_front_door_refuses_what_it_cannot_do() {
         two().effort(f64::NAN),
         two().distance(Distance::Cosine).algorithm(Algorithm::HartiganWong),
         two().distance(Distance::Manhattan).algorithm(Algorithm::MiniBatch),
-        two().distance(Distance::PresentCells),
+        two().distance(Distance::PresentCells).algorithm(Algorithm::MiniBatch),
         two().rule(Rule::Trimmed(0.9)),
         two().rule(Rule::Sized(SizeLimits { min: 2, max: 3 })),
         two().start_from_centres(array![[1.0, 0.0]]),

@@ -26,6 +26,8 @@ pub enum Rule {
     Trimmed(f64),
     /// The labels with the least total among those whose clusters keep within these sizes.
     Sized(SizeLimits),
+    /// Likewise, with sizes that differ by at most one.
+    EqualSizes,
 }
 
 impl Rule {
@@ -44,6 +46,7 @@ impl Rule {
             Self::Nearest => Box::new(NearestCentre::new(rows, clusters)?),
             Self::Trimmed(share) => Box::new(Trimmed::new(rows, clusters, share)?),
             Self::Sized(limits) => Box::new(WithinLimits::new(limits)),
+            Self::EqualSizes => Box::new(WithinLimits::new(SizeLimits::equal(rows, clusters))),
         })
     }
 }

@@ -16,7 +16,7 @@ pub struct SparseTable<'a> {
     /// Only its scales apply: centring would fill in the zeros, and changes no distance.
     pub standardise: Option<Standardise<'a>>,
     /// Where the cells that are not stored are missing: the first column of each column's variable.
-    /// Stored zeros then count.
+    /// Stored zeros then count, and stored values that are not finite do not.
     pub variables: Option<Vec<u32>>,
 }
 
@@ -43,7 +43,9 @@ impl SparseTable<'_> {
         let scale = self.standardise.map_or(1.0, |standardise| standardise.scale[column]);
         let entries = rows.iter().zip(values).map(|(&row, &x)| (positions[row as usize], x));
         entries
-            .filter(move |&(position, x)| position != LEFT_OUT && (x != 0.0 || self.variables.is_some()))
+            .filter(move |&(position, x)| {
+                position != LEFT_OUT && if self.variables.is_some() { x.is_finite() } else { x != 0.0 }
+            })
             .map(move |(at, x)| (at as usize, x / scale))
     }
 }

@@ -32,6 +32,10 @@ pub struct SizeLimits {
 }
 
 impl SizeLimits {
+    pub fn equal(rows: usize, clusters: usize) -> Self {
+        Self { min: rows / clusters, max: rows.div_ceil(clusters) }
+    }
+
     pub fn allow(self, rows: usize, clusters: usize) -> bool {
         self.min.max(1).saturating_mul(clusters) <= rows && rows <= self.max.saturating_mul(clusters)
     }
