@@ -7,6 +7,7 @@
 #' @param data,y The table that was clustered. For the verbs and `autoplot()` it may have other columns, and is not
 #'   needed after `save.data = TRUE`.
 #' @param newdata Other rows, as for [predict.rkmeans()].
+#' @param type String: `"cluster"` for labels, or `"name"` for a factor of [names][name_clusters].
 #' @param ... For `plot()`, passed on to flexclust. Otherwise as for [tidy.rkmeans()].
 #' @inheritParams tidy.rkmeans
 #' @inheritParams autoplot.rkmeans
@@ -17,7 +18,7 @@
 #'   the sum of the unsquared distances. Sums of squares are `NA` outside the kmeans family, and `totss` and
 #'   `betweenss` also for a fit that did not converge.
 #' * `augment()`: as for [augment.rkmeans()], with `.distance` in the family's distance.
-#' * `predict()`: an integer vector with each row's nearest centre.
+#' * `predict()`: each row's nearest centre.
 #' * `autoplot()`: a ggplot, as for [autoplot.rkmeans()]. For the angle family and custom ones, the marks stand at the
 #'   clusters' means.
 #'
@@ -32,7 +33,7 @@
 tidy.kccasimple <- function(x, col.names = colnames(x@centers), ...) {
   check_dots_empty(..., .ignored = broom_arguments)
   facts <- as.list(x@clusinfo)
-  tidy_clusters(x@centers, col.names, c(facts[1L], sums_of_squares(x)["withinss"], facts[-1L]))
+  tidy_clusters(x, x@centers, col.names, c(facts[1L], sums_of_squares(x)["withinss"], facts[-1L]))
 }
 
 #' @rdname tidy.kccasimple
@@ -53,7 +54,7 @@ augment.kccasimple <- function(x, data, newdata = NULL, ...) {
   check_dots_empty(..., .ignored = broom_arguments)
   if (!is.null(newdata)) {
     placed <- place_new_rows(x, newdata)
-    return(augment_rows(newdata, placed$cluster, placed$distance, x@k))
+    return(augment_rows(newdata, placed$cluster, placed$distance, x))
   }
   if (missing(data)) {
     data <- kept_data(x)
@@ -62,14 +63,15 @@ augment.kccasimple <- function(x, data, newdata = NULL, ...) {
     # Only for its warning: the distances are in the fit.
     fit_for_data(as_fit(x), data)
   }
-  augment_rows(data, x@cluster, x@cldist[, 1L], x@k)
+  augment_rows(data, x@cluster, x@cldist[, 1L], x)
 }
 
 #' @rdname tidy.kccasimple
 #' @export
-predict.kccasimple <- function(object, newdata = NULL, ...) {
+predict.kccasimple <- function(object, newdata = NULL, ..., type = c("cluster", "name")) {
   check_dots_empty(...)
-  if (is.null(newdata)) object@cluster else place_new_rows(object, newdata)$cluster
+  labels <- if (is.null(newdata)) object@cluster else place_new_rows(object, newdata)$cluster
+  if (check_choice(type, c("cluster", "name")) == "name") named_factor(labels, object) else labels
 }
 
 #' @rdname tidy.kccasimple
@@ -103,7 +105,7 @@ kcca_as_fit <- function(object) {
   scaling <- attr(object, "scaling")
   details <- list(
     family = object@family, weighted = !is.null(attr(object, "weights")), scaling = scaling,
-    prescaling = attr(object, "details")$prescaling,
+    prescaling = attr(object, "details")$prescaling, names = attr(object, "details")$names,
     distance = if (!is.null(scaling) || runs_in_engine(object@family)) {
       family_distances[[object@family@name]]
     } else {

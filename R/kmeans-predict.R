@@ -4,8 +4,8 @@
 #' @param newdata A table as for [rkmeans()], in the units of the data that was clustered; see Units. Columns are
 #'   matched by name where both sides have names, and then other columns may be of any type. A vector is one row,
 #'   unless the fit has one column. Without `newdata`, the fit's own labels are returned.
-#' @param type String: `"cluster"` for labels, `"distance"` for the distance to every centre, or `"membership"` for
-#'   soft labels.
+#' @param type String: `"cluster"` for labels, `"distance"` for the distance to every centre, `"name"` for a factor
+#'   of the clusters' [names][name_clusters], or `"membership"` for soft labels.
 #' @param ... Must be empty, unless [another package's method][rkmeans-clients] knows the arguments.
 #' @inheritParams rkmeans
 #'
@@ -40,12 +40,15 @@
 #' predict(fit, iris[c(1, 51, 101), ])
 #' predict(fit, iris[c(1, 51, 101), ], type = "distance")
 #' @export
-predict.rkmeans <- function(object, newdata = NULL, type = c("cluster", "distance", "membership"), ...,
+predict.rkmeans <- function(object, newdata = NULL, type = c("cluster", "distance", "name", "membership"), ...,
                             threads = NULL) {
   if (...length() > 0L) {
     return(if (missing(type)) predict_elsewhere(object, newdata, ...) else check_dots_empty(...))
   }
-  type <- check_choice(type, c("cluster", "distance", "membership"))
+  type <- check_choice(type, c("cluster", "distance", "name", "membership"))
+  if (type == "name") {
+    return(named_factor(predict.rkmeans(object, newdata, threads = threads), object))
+  }
   if (is.null(newdata)) {
     if (type != "cluster") abort_missing("newdata", "the rows to measure, since a fit does not keep its data")
     return(fit_labels(object))

@@ -7,8 +7,8 @@
 #' @param digits Integer: significant digits.
 #' @param ... Passed on to `print()`.
 #'
-#' @return `summary()` returns a list of class `"summary.rkmeans"`. Its `clusters` is a data frame of `cluster`,
-#'   `size`, `share` (of the rows) and `withinss`, and the rest is copied from the fit. `print()` returns `x`.
+#' @return `summary()` returns a list of class `"summary.rkmeans"`. Its `clusters` is a data frame of `cluster`, any
+#'   `name`, `size`, `share` (of the rows) and `withinss`, and the rest is copied from the fit. `print()` returns `x`.
 #'
 #' @examples
 #' set.seed(1)
@@ -18,6 +18,7 @@
 #' @export
 print.rkmeans <- function(x, digits = getOption("digits"), ...) {
   sizes <- format(x$size, scientific = FALSE, trim = TRUE)
+  if (!is.null(x$details$names)) sizes <- paste0(sizes, " (", cluster_names(x), ")")
   say("K-means clustering with ", count_of(length(sizes), "cluster"), " of sizes ", enumerate(sizes, "", 20L))
   print_centers(x, digits, ...)
   if (!is.null(x$cluster)) {
@@ -25,7 +26,8 @@ print.rkmeans <- function(x, digits = getOption("digits"), ...) {
     print_head(x$cluster, if (is.null(names(x$cluster))) 200L else 20L, "label", ...)
   }
   say("\nWithin cluster ", loss_name(x), " by cluster:")
-  print_head(x$withinss, 20L, "cluster", digits = digits, ...)
+  withinss <- if (is.null(x$details$names)) x$withinss else stats::setNames(x$withinss, cluster_names(x))
+  print_head(withinss, 20L, "cluster", digits = digits, ...)
   say(" (between_SS / total_SS = ", explained_share(x), ")")
   writeLines(fit_notes(x))
   say("\nAvailable components:")
@@ -38,6 +40,7 @@ print.rkmeans <- function(x, digits = getOption("digits"), ...) {
 summary.rkmeans <- function(object, ...) {
   size <- object$size
   clusters <- data.frame(cluster = seq_along(size), size, share = size / sum(size), withinss = object$withinss)
+  if (!is.null(object$details$names)) clusters <- cbind(clusters[1L], name = cluster_names(object), clusters[-1L])
   copied <- object[c("centers", "totss", "tot.withinss", "betweenss", "iter", "details")]
   structure(c(list(clusters = clusters, notes = fit_notes(object)), copied), class = "summary.rkmeans")
 }
@@ -56,7 +59,7 @@ print.summary.rkmeans <- function(x, digits = max(3L, getOption("digits") - 3L),
     "\n", sub("^s", "S", loss_name(x)), ": ", format(x$tot.withinss, digits = digits), " within clusters, of ",
     format(x$totss, digits = digits), " in all (", explained_share(x), " explained)."
   )
-  writeLines(c(how_found(x), x$notes))
+  writeLines(c(if (!is.null(x$details$init)) how_found(x), x$notes))
   invisible(x)
 }
 

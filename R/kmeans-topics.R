@@ -111,6 +111,7 @@ NULL
 #'   * `encoding` (how `columns` makes numbers), `is_standardised` and `column_weights`;
 #'   * `scaling`, the `center` and `scale` that those two come to, and `prescaling`, those that `scale()` had left on
 #'     `x`;
+#'   * `names`, after [name_clusters()];
 #'   * `format_version`, which is 2. A fit of format 1 has only some of these, and works as it is.
 #' * `trimmed`, after `trim`: the numbers of the rows that were left out as outliers.
 #' * `history`, if asked for: the data frames `centers` (`iteration`, `cluster` and the coordinates) and `labels`

@@ -38,7 +38,7 @@ cluster_profile <- function(fit, data, ..., weights = NULL) {
   moments <- if (table$sparse) sparse_profile(table, members, weights) else dense_profile(table, members, weights)
   moments$overall[which(is_rounding(moments$overall[, 2L], moments$overall[, 1L])), 2L] <- 0
   colnames(moments$means) <- table$names
-  counts <- list(cluster = cluster_factor(seq_len(k), k), size = lengths(members, use.names = FALSE))
+  counts <- list(cluster = named_factor(seq_len(k), fit), size = lengths(members, use.names = FALSE))
   profile <- beside_features(counts, moments$means)
   overall <- array(moments$overall, c(table$width, 2L), list(names(profile)[-(1:2)], c("mean", "sd")))
   structure(profile, overall = overall, class = c("rkmeans_profile", "data.frame"))

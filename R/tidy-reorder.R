@@ -1,7 +1,7 @@
 #' Renumber the clusters of a fit
 #'
 #' Labels are arbitrary, and change from seed to seed. `reorder()` makes them stable, and renumbers the labels,
-#' centres, sizes, sums of squares and history together.
+#' centres, sizes, sums of squares, [names][name_clusters] and history together.
 #'
 #' @param x A fit from [rkmeans()] or [rkcca()].
 #' @param by What to order by:
@@ -34,7 +34,9 @@ reorder.rkmeans <- function(x, by = "size", ..., decreasing = identical(by, "siz
   key <- if (is_fit(by)) matching_labels(fit, as_fit(by)) else ordering_key(x, by)
   if (check_flag(decreasing)) key <- -key
   tie_breakers <- if (anyDuplicated(key)) asplit(unname(fit$centers), 2L)
-  (if (isS4(x)) renumber_kcca else renumber)(x, do.call(order, c(list(key), tie_breakers)))
+  old <- do.call(order, c(list(key), tie_breakers))
+  x <- if (isS4(x)) renumber_kcca(x, old) else renumber(x, old)
+  if (is.null(fit$details$names)) x else with_names(x, fit$details$names[old])
 }
 
 #' @rdname reorder.rkmeans

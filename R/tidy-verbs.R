@@ -48,10 +48,10 @@ broom_arguments <- c(
 tidy.rkmeans <- function(x, col.names = colnames(x$centers), ...) {
   check_dots_empty(..., .ignored = broom_arguments)
   if (is.null(x$details$encoding)) {
-    return(tidy_clusters(x$centers, col.names, x[c("size", "withinss")]))
+    return(tidy_clusters(x, x$centers, col.names, x[c("size", "withinss")]))
   }
   shown <- list2DF(shown_centers(x$centers, x$details$encoding))
-  tidy_clusters(shown, if (missing(col.names)) names(shown) else col.names, x[c("size", "withinss")])
+  tidy_clusters(x, shown, if (missing(col.names)) names(shown) else col.names, x[c("size", "withinss")])
 }
 
 #' @rdname tidy.rkmeans
@@ -68,39 +68,40 @@ augment.rkmeans <- function(x, data, newdata = NULL, ...) {
   if (!is.null(newdata)) {
     rows <- new_rows(x, newdata)
     labels <- nearest_centers(rows$fit, rows$table)
-    return(augment_rows(newdata, labels, center_distances(rows$fit, rows$table, labels), nrow(x$centers)))
+    return(augment_rows(newdata, labels, center_distances(rows$fit, rows$table, labels), x))
   }
   check_data_rows(x, data)
   aligned <- fit_for_data(x, data)
   if (is.null(aligned)) {
     inform("other_data", "`.distance` is NA, since `data` does not hold the values that were clustered.")
-    return(augment_rows(data, x$cluster, rep(NA_real_, length(x$cluster)), nrow(x$centers)))
+    return(augment_rows(data, x$cluster, rep(NA_real_, length(x$cluster)), x))
   }
-  augment_rows(data, x$cluster, center_distances(aligned, clustered_table(aligned, data), x$cluster), nrow(x$centers))
+  augment_rows(data, x$cluster, center_distances(aligned, clustered_table(aligned, data), x$cluster), x)
 }
 
+#' @param fit Any fit.
 #' @param centers A matrix or data frame.
 #' @param col.names Character vector or `NULL`, as the user gave it.
 #' @param facts A named list with a value for each cluster.
 #' @return A tibble.
 #' @noRd
-tidy_clusters <- function(centers, col.names, facts) {
+tidy_clusters <- function(fit, centers, col.names, facts) {
   if (!is.null(col.names) && (!is.character(col.names) || length(col.names) != ncol(centers))) {
     abort_argument("col.names", paste("a name for each of the", count_of(ncol(centers), "column")), col.names)
   }
   colnames(centers) <- col.names
-  ours <- c(facts, list(cluster = cluster_factor(seq_len(nrow(centers)), nrow(centers))))
+  ours <- c(facts, list(cluster = named_factor(seq_len(nrow(centers)), fit)))
   columns <- as.list(beside_features(ours, centers))
   new_tibble(c(columns[-seq_along(ours)], ours))
 }
 
 #' @param data The user's data.
 #' @param labels,distances Vectors with a value for each of its rows.
-#' @param k Integer: the number of clusters.
+#' @param fit Any fit.
 #' @return A tibble.
 #' @noRd
-augment_rows <- function(data, labels, distances, k) {
-  ours <- list(.cluster = cluster_factor(labels, k), .distance = as.vector(distances))
+augment_rows <- function(data, labels, distances, fit) {
+  ours <- list(.cluster = named_factor(labels, fit), .distance = as.vector(distances))
   if (inherits(data, "sf")) {
     for (name in names(ours)) data[[name]] <- unname(ours[[name]])
     return(data)

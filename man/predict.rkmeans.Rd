@@ -7,7 +7,7 @@
 \method{predict}{rkmeans}(
   object,
   newdata = NULL,
-  type = c("cluster", "distance", "membership"),
+  type = c("cluster", "distance", "name", "membership"),
   ...,
   threads = NULL
 )
@@ -19,8 +19,8 @@
 matched by name where both sides have names, and then other columns may be of any type. A vector is one row,
 unless the fit has one column. Without \code{newdata}, the fit's own labels are returned.}
 
-\item{type}{String: \code{"cluster"} for labels, \code{"distance"} for the distance to every centre, or \code{"membership"} for
-soft labels.}
+\item{type}{String: \code{"cluster"} for labels, \code{"distance"} for the distance to every centre, \code{"name"} for a factor
+of the clusters' \link[=name_clusters]{names}, or \code{"membership"} for soft labels.}
 
 \item{...}{Must be empty, unless \link[=rkmeans-clients]{another package's method} knows the arguments.}
 

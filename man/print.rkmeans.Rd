@@ -20,8 +20,8 @@
 \item{...}{Passed on to \code{print()}.}
 }
 \value{
-\code{summary()} returns a list of class \code{"summary.rkmeans"}. Its \code{clusters} is a data frame of \code{cluster},
-\code{size}, \code{share} (of the rows) and \code{withinss}, and the rest is copied from the fit. \code{print()} returns \code{x}.
+\code{summary()} returns a list of class \code{"summary.rkmeans"}. Its \code{clusters} is a data frame of \code{cluster}, any
+\code{name}, \code{size}, \code{share} (of the rows) and \code{withinss}, and the rest is copied from the fit. \code{print()} returns \code{x}.
 }
 \description{
 \code{print()} shows what \code{\link[stats:kmeans]{stats::kmeans()}} shows, but stays short however large the fit is. \code{summary()} adds each

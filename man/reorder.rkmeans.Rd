@@ -29,7 +29,7 @@ The fit, renumbered. Ties are broken by the centres, so the old labels play no p
 }
 \description{
 Labels are arbitrary, and change from seed to seed. \code{reorder()} makes them stable, and renumbers the labels,
-centres, sizes, sums of squares and history together.
+centres, sizes, sums of squares, \link[=name_clusters]{names} and history together.
 }
 \examples{
 set.seed(1)

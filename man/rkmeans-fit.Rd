@@ -19,6 +19,7 @@ them, or \code{NULL} where none ran);
 \item \code{encoding} (how \code{columns} makes numbers), \code{is_standardised} and \code{column_weights};
 \item \code{scaling}, the \code{center} and \code{scale} that those two come to, and \code{prescaling}, those that \code{scale()} had left on
 \code{x};
+\item \code{names}, after \code{\link[=name_clusters]{name_clusters()}};
 \item \code{format_version}, which is 2. A fit of format 1 has only some of these, and works as it is.
 }
 \item \code{trimmed}, after \code{trim}: the numbers of the rows that were left out as outliers.

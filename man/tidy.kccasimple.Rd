@@ -16,7 +16,7 @@
 
 \method{augment}{kccasimple}(x, data, newdata = NULL, ...)
 
-\method{predict}{kccasimple}(object, newdata = NULL, ...)
+\method{predict}{kccasimple}(object, newdata = NULL, ..., type = c("cluster", "name"))
 
 \method{autoplot}{kccasimple}(object, data, columns = NULL, labels = NULL, ...)
 
@@ -36,6 +36,8 @@ needed after \code{save.data = TRUE}.}
 
 \item{newdata}{Other rows, as for \code{\link[=predict.rkmeans]{predict.rkmeans()}}.}
 
+\item{type}{String: \code{"cluster"} for labels, or \code{"name"} for a factor of \link[=name_clusters]{names}.}
+
 \item{columns}{The names or positions of two numeric columns of \code{data}, clustered on or not. By default, two
 clustered columns are drawn as they are, and more by their first two principal components. One column is drawn
 against the row number.}
@@ -50,7 +52,7 @@ against the row number.}
 the sum of the unsquared distances. Sums of squares are \code{NA} outside the kmeans family, and \code{totss} and
 \code{betweenss} also for a fit that did not converge.
 \item \code{augment()}: as for \code{\link[=augment.rkmeans]{augment.rkmeans()}}, with \code{.distance} in the family's distance.
-\item \code{predict()}: an integer vector with each row's nearest centre.
+\item \code{predict()}: each row's nearest centre.
 \item \code{autoplot()}: a ggplot, as for \code{\link[=autoplot.rkmeans]{autoplot.rkmeans()}}. For the angle family and custom ones, the marks stand at the
 clusters' means.
 }
