@@ -1,7 +1,36 @@
 # Tables of other packages' classes.
 
+#' Rasters
+#'
+#' A `SpatRaster` of the terra package goes wherever a table does, with a row for each cell and a column for each layer.
+#' The labels come in the order of the cells, so they make a raster as they are.
+#'
+#' * Under `na.rm = TRUE`, a cell that is missing in any layer gets `NA`. Under `na.rm = "cells"`, only one that is
+#'   missing in all of them does.
+#' * A categorical layer is a factor, and so needs [`columns`][rkmeans-tables].
+#' * The raster is read into memory. For one that is too large, cluster a sample of its cells, and let
+#'   `terra::predict()` label it block by block.
+#'
+#' @examplesIf requireNamespace("terra", quietly = TRUE)
+#' \donttest{
+#' image <- terra::rast(system.file("ex", "logo.tif", package = "terra"))
+#' image[1:10, 1:10] <- NA
+#'
+#' # There and back.
+#' fit <- rkmeans(image, 4, na.rm = TRUE)
+#' clusters <- terra::rast(image, nlyrs = 1, names = "cluster", vals = fit$cluster)
+#' terra::plot(clusters)
+#'
+#' # From a sample.
+#' fit <- rkmeans(terra::spatSample(image, 1000, na.rm = TRUE), 4)
+#' terra::predict(image, fit)
+#' }
+#' @name rkmeans-rasters
+NULL
+
 #' @param x Any object.
-#' @return A sparse matrix for one of slam or tm, what `as.matrix()` gives where the class has a method, and else `x`.
+#' @return A sparse matrix for one of slam or tm, a data frame for a raster with categories, what `as.matrix()` gives
+#'   where the class has a method, and else `x`.
 #' @noRd
 as_known_class <- function(x) {
   if (!is.object(x) || inherits(x, c("data.frame", "dist", "POSIXlt", "integer64")) || is_sparse_matrix(x)) {
@@ -9,6 +38,10 @@ as_known_class <- function(x) {
   }
   if (inherits(x, "simple_triplet_matrix") && is_numbers(x$v)) {
     return(Matrix::sparseMatrix(x$i, x$j, x = as.double(x$v), dims = c(x$nrow, x$ncol), dimnames = unname(x$dimnames)))
+  }
+  # In a matrix, categories would pass for numbers.
+  if (inherits(x, "SpatRaster") && any(terra::is.factor(x))) {
+    return(terra::values(x, dataframe = TRUE))
   }
   convert <- matrix_method(x)
   if (is.null(convert)) {

@@ -30,6 +30,35 @@ test_that("a raster has a row for each cell", {
   expect_read_as(raster, as.matrix(six_rows))
 })
 
+test_that("labels go back into a raster, cell for cell, and missing cells stay missing", {
+  skip_if_not_installed("terra")
+  skip_on_cran()
+  cells <- cbind(a = c(1, NA, 3, 11, 12, NA), b = c(1, 2, 3, 11, 12, NA))
+  raster <- terra::rast(nrows = 2L, ncols = 3L, nlyrs = 2L, crs = "", vals = cells, names = colnames(cells))
+  as_grid <- function(raster) terra::as.matrix(raster, wide = TRUE)
+  expect_error(rkmeans(raster, 2L), "na.rm", class = "rkmeans_error")
+
+  fit <- rkmeans(raster, cells[c(1L, 4L), ], na.rm = TRUE)
+  clusters <- terra::rast(raster, nlyrs = 1L, names = "cluster", vals = fit$cluster)
+  expect_true(terra::compareGeom(clusters, raster))
+  expect_equal(as_grid(clusters), rbind(c(1, NA, 1), c(2, 2, NA)))
+  expect_equal(as_grid(terra::predict(raster, fit)), as_grid(clusters))
+  expect_identical(rkmeans(raster, fit$centers, na.rm = "cells")$cluster, c(1L, 1L, 1L, 2L, 2L, NA))
+})
+
+test_that("a categorical layer is a factor, and not its codes", {
+  skip_if_not_installed("terra")
+  skip_on_cran()
+  rows <- data.frame(height = c(1, 2, 3, 11, 12, NA), cover = factor(rep(c("field", "town", "wood"), 2L)))
+  grid <- terra::rast(nrows = 2L, ncols = 3L, crs = "")
+  raster <- stats::setNames(do.call(c, lapply(unname(rows), terra::setValues, x = grid)), names(rows))
+  expect_error(rkmeans(raster, 2L, na.rm = TRUE), "`cover`", class = "rkmeans_error")
+  fit_to <- function(x) withr::with_seed(1L, rkmeans(x, 2L, columns = ~., scale = TRUE, na.rm = TRUE))
+  fit <- fit_to(raster)
+  expect_equal(fit, fit_to(rows))
+  expect_identical(predict(fit, raster), fit$cluster)
+})
+
 test_that("any class with an as.matrix() method is read by it", {
   plain <- as.matrix(six_rows)
   .S3method("as.matrix", "boxed", function(x, ...) x$values %||% stop("the box is empty"))
