@@ -7,6 +7,7 @@ routines <- new.env(parent = emptyenv())
   registered <- getDLLRegisteredRoutines(pkgname)$.Call
   list2env(stats::setNames(unclass(registered), sub("^wrap__", "", names(registered))), routines)
   share_predict_with_flexclust()
+  offer_engine_to_tidyclust()
 }
 
 # A routine chosen at run time goes in the dots, the one form of it that CRAN's checks accept. R still counts its
