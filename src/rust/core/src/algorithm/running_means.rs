@@ -89,6 +89,12 @@ impl<'a, R: Rows> RunningMeans<'a, R> {
         self.furthest = if strayed > self.furthest { strayed } else { self.furthest };
     }
 
+    /// Catches up with the moves that were made while drift was not tracked.
+    pub fn resume_tracking(&mut self) {
+        self.tracks_drift = true;
+        (0..self.masses.len()).for_each(|cluster| self.note_drift(cluster));
+    }
+
     /// Anchors every centre where it is now.
     pub fn anchor(&mut self) {
         for cluster in self.adrift.drain(..) {

@@ -129,6 +129,9 @@ impl MarginList {
 }
 
 impl<R: Rows> QuickFilter<R> for MarginList {
+    const STRETCH: usize = 1024;
+    const NEEDS_DRIFT: bool = true;
+
     fn begin(&mut self, state: &mut State<R>) {
         state.partition.anchor();
         self.margins.fill(DUE);
@@ -174,7 +177,7 @@ impl<R: Rows> QuickFilter<R> for MarginList {
     }
 
     #[inline(always)]
-    fn next(&self, isa: Isa, state: &State<R>, rows: Range<usize>) -> Option<Found> {
+    fn next(&mut self, isa: Isa, state: &State<R>, rows: Range<usize>) -> Option<Found> {
         let (own, other) = (&state.partition.labels[..rows.end], &state.runners_up[..rows.end]);
         Margins { own, other, stored: &self.margins[..rows.end], cumulative: &self.current_drift }
             .next_due(isa, rows.start)

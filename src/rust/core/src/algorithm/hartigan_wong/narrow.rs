@@ -1,6 +1,8 @@
 //! Tests every row against the centres as they are now. With few columns and centres that takes a
 //! fraction of a nanosecond a row, and less than any bookkeeping that could avoid it.
 
+use std::ops::Range;
+
 use bytemuck::cast;
 
 use crate::kernel::margins::Found;
@@ -8,16 +10,33 @@ use crate::kernel::rank::NOBODY;
 use crate::kernel::scores::Line;
 use crate::kernel::screen::Panels;
 use crate::kernel::BATCH;
-use crate::simd::lanes::{load, load_or_zeros, store_lanes, Lanes, REGISTER_ENTRIES};
+use crate::simd::lanes::{load, load_or_zeros, prefetch, store_lanes, Lanes, REGISTER_ENTRIES};
 use crate::simd::{Isa, Kernel};
 
 /// Coordinates are off by 2^-24 of their norms. With |c| <= |x| + d, a squared distance d² is then
 /// right to within `RELATIVE * d² + PER_NORM * |x|²`, with room to spare.
-const RELATIVE: f32 = 1.0 / (1 << 12) as f32;
+const RELATIVE: f32 = 1.0 / (1 << 14) as f32;
 const PER_NORM: f32 = 1.0 / (1_u64 << 28) as f32;
+
+/// How many lines ahead to prefetch. The hardware sees no pattern in the order in which they are read.
+const AHEAD: usize = 48;
 
 pub type Column = [f32; REGISTER_ENTRIES];
 
+/// How far each centre may move, and one over the least mass that its cluster may have.
+pub struct Skins {
+    pub radii: Column,
+    pub inverse_floors: Column,
+}
+
+impl Skins {
+    #[inline(always)]
+    pub fn covers(&self, cluster: usize, squared_shift: f32, inverse_mass: f32) -> bool {
+        squared_shift <= self.radii[cluster].powi(2) * (1.0 - RELATIVE) && inverse_mass <= self.inverse_floors[cluster]
+    }
+}
+
+#[derive(Clone, Copy)]
 pub struct Narrow<'a> {
     pub panels: &'a Panels,
     /// The centres in screen units, column by column.
@@ -35,13 +54,6 @@ pub struct Doubt {
 }
 
 impl Narrow<'_> {
-    /// The first rows, from `from` on, for which joining the `other` cluster may cost less than
-    /// leaving their own gains. `weights` are padded to whole batches, and `None` if all are 1.
-    #[inline(always)]
-    pub fn next_tempted(self, isa: Isa, other: &[u32], weights: Option<&[f32]>, from: usize) -> Option<Found> {
-        isa.run(Next { narrow: self, other, weights, from })
-    }
-
     /// Gives each row from `from` on its cheapest other cluster as runner-up, up to the first that
     /// may move or whose cheapest is not certain. All weights are 1.
     #[inline(always)]
@@ -55,6 +67,11 @@ impl Narrow<'_> {
     ) -> Option<Doubt> {
         isa.run(Weigh { narrow: self, join_factors, live_until, runners_up, from })
     }
+}
+
+#[inline(always)]
+fn fetch_ahead(lines: &[Line], lane: usize) {
+    lines.iter().for_each(|line| prefetch(std::ptr::from_ref(&line.0[lane]).wrapping_add(AHEAD * BATCH)));
 }
 
 /// The absolute error in the squared distances of a vector of rows.
@@ -88,6 +105,7 @@ impl Kernel for Weigh<'_> {
         let (index_bits, nobody) = (simd.splat_u32s(REGISTER_ENTRIES as u32 - 1), simd.splat_i32s(NOBODY));
         for first in (from / S::F32_LANES * S::F32_LANES..own.len()).step_by(S::F32_LANES) {
             let (lines, lane, own_index) = (panels.lines(first), first % BATCH, load_or_zeros(simd, &own[first..]));
+            fetch_ahead(lines, lane);
             // Costs carry their cluster's index in their low bits, as in a ranking.
             let (mut to_own, mut cheapest, mut second) = (simd.splat_f32s(0.0), nobody, nobody);
             for cluster in 0..count.min(REGISTER_ENTRIES) {
@@ -131,10 +149,68 @@ impl Kernel for Weigh<'_> {
     }
 }
 
+/// Rows with the other cluster that each might join.
+#[derive(Clone, Copy)]
+pub struct Pairs<'a> {
+    pub narrow: Narrow<'a>,
+    pub other: &'a [u32],
+    /// Padded to whole batches, and `None` if all are 1.
+    pub weights: Option<&'a [f32]>,
+}
+
+impl Pairs<'_> {
+    /// The first of `rows` that are tempted: joining the other cluster may cost less than leaving their own gains.
+    #[inline(always)]
+    pub fn next_tempted(mut self, isa: Isa, rows: Range<usize>) -> Option<Found> {
+        self.narrow.own = &self.narrow.own[..rows.end];
+        isa.run(Next { pairs: self, from: rows.start })
+    }
+
+    /// Lists those of `rows` that are tempted, or may come to be while the centres keep within their `skins`.
+    /// They start on a batch.
+    pub fn list_tempted(self, isa: Isa, rows: Range<usize>, skins: Option<&Skins>, tempted: &mut Vec<u32>) {
+        isa.run(List { pairs: self, rows, skins, tempted });
+    }
+
+    /// A bit for each of a vector of rows that might move, now or while the centres keep within their `skins`.
+    #[inline(always)]
+    fn tempted<S: Lanes>(&self, simd: S, first: usize, skins: Option<&Skins>) -> u64 {
+        let Self { narrow: Narrow { panels, centres, inverse_masses, count, own }, other, weights } = *self;
+        let (lines, lane) = (panels.lines(first), first % BATCH);
+        let (own_index, other_index) = (load_or_zeros(simd, &own[first..]), load_or_zeros(simd, &other[first..]));
+        fetch_ahead(lines, lane);
+        let (mut near, mut far) = (simd.splat_f32s(0.0), simd.splat_f32s(0.0));
+        for (line, column) in lines.iter().zip(centres) {
+            let x = load(&line.0[lane..]);
+            let gap = simd.sub_f32s(x, simd.look_up(column, count, own_index));
+            near = simd.multiply_add(gap, gap, near);
+            let gap = simd.sub_f32s(x, simd.look_up(column, count, other_index));
+            far = simd.multiply_add(gap, gap, far);
+        }
+        if let Some(Skins { radii, .. }) = skins {
+            let at_most = simd.add_f32s(simd.sqrt_f32s(near), simd.look_up(radii, count, own_index));
+            let shrunk = simd.mul_f32s(simd.sqrt_f32s(far), simd.splat_f32s(1.0 - RELATIVE));
+            let at_least = simd.sub_f32s(shrunk, simd.look_up(radii, count, other_index));
+            let at_least = simd.max_f32s(at_least, simd.splat_f32s(0.0));
+            (near, far) = (simd.mul_f32s(at_most, at_most), simd.mul_f32s(at_least, at_least));
+        }
+        let inverse_masses = skins.map_or(inverse_masses, |skins| &skins.inverse_floors);
+        let weight = match weights {
+            Some(weights) => load(&weights[first..]),
+            None => simd.splat_f32s(1.0),
+        };
+        // One over the leave factor, and one over the join factor.
+        let own_share = simd.mul_f32s(weight, simd.look_up(inverse_masses, count, own_index));
+        let leaving = simd.sub_f32s(simd.splat_f32s(1.0 - 2.0 * RELATIVE), own_share);
+        let joining = simd.multiply_add(weight, simd.look_up(inverse_masses, count, other_index), simd.splat_f32s(1.0));
+        let saving = simd.mul_f32s(raised(simd, near, error(simd, lines, lane)), joining);
+        let lanes = u64::from(simd.not_above(simd.mul_f32s(far, leaving), saving));
+        lanes & ((1 << S::F32_LANES.min(own.len() - first)) - 1)
+    }
+}
+
 struct Next<'a> {
-    narrow: Narrow<'a>,
-    other: &'a [u32],
-    weights: Option<&'a [f32]>,
+    pairs: Pairs<'a>,
     from: usize,
 }
 
@@ -143,40 +219,40 @@ impl Kernel for Next<'_> {
 
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) -> Option<Found> {
-        let Self { narrow: Narrow { panels, centres, inverse_masses, count, own }, other, weights, .. } = self;
-        let mut first = self.from / S::F32_LANES * S::F32_LANES;
-        let mut wanted = u32::MAX << (self.from - first);
-        while first < own.len() {
-            let (lines, lane) = (panels.lines(first), first % BATCH);
-            let (own_index, other_index) = (load_or_zeros(simd, &own[first..]), load_or_zeros(simd, &other[first..]));
-            let (mut near, mut far) = (simd.splat_f32s(0.0), simd.splat_f32s(0.0));
-            for (line, column) in lines.iter().zip(centres) {
-                let x = load(&line.0[lane..]);
-                let gap = simd.sub_f32s(x, simd.look_up(column, count, own_index));
-                near = simd.multiply_add(gap, gap, near);
-                let gap = simd.sub_f32s(x, simd.look_up(column, count, other_index));
-                far = simd.multiply_add(gap, gap, far);
-            }
-            let weight = match weights {
-                Some(weights) => load(&weights[first..]),
-                None => simd.splat_f32s(1.0),
-            };
-            // One over the leave factor, and one over the join factor.
-            let own_share = simd.mul_f32s(weight, simd.look_up(inverse_masses, count, own_index));
-            let leaving = simd.sub_f32s(simd.splat_f32s(1.0 - 2.0 * RELATIVE), own_share);
-            let other_inverse = simd.look_up(inverse_masses, count, other_index);
-            let joining = simd.multiply_add(weight, other_inverse, simd.splat_f32s(1.0));
-            let cost = simd.mul_f32s(far, leaving);
-            let saving = simd.mul_f32s(raised(simd, near, error(simd, lines, lane)), joining);
-            let lanes = simd.not_above(cost, saving) & wanted;
-            let end = own.len().min(first + S::F32_LANES);
-            let lanes = u64::from(lanes) & ((1 << (end - first)) - 1);
+        let (count, mut first) = (self.pairs.narrow.own.len(), self.from / S::F32_LANES * S::F32_LANES);
+        let mut wanted = u64::MAX << (self.from - first);
+        while first < count {
+            let (lanes, end) = (self.pairs.tempted(simd, first, None) & wanted, first + S::F32_LANES);
             if lanes != 0 {
-                return Some(Found { first, end, lanes });
+                return Some(Found { first, end: count.min(end), lanes });
             }
-            (first, wanted) = (end, u32::MAX);
+            (first, wanted) = (end, u64::MAX);
         }
         None
+    }
+}
+
+struct List<'a> {
+    pairs: Pairs<'a>,
+    rows: Range<usize>,
+    skins: Option<&'a Skins>,
+    tempted: &'a mut Vec<u32>,
+}
+
+impl Kernel for List<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) {
+        let Self { pairs, rows, skins, tempted } = self;
+        tempted.clear();
+        for batch in rows.clone().step_by(BATCH) {
+            let mut bits = 0;
+            for first in (batch..rows.end.min(batch + BATCH)).step_by(S::F32_LANES) {
+                bits |= pairs.tempted(simd, first, skins) << (first - batch);
+            }
+            simd.push_positions(bits, batch as u32, tempted);
+        }
     }
 }
 
@@ -211,7 +287,10 @@ mod tests {
             let panels = &Panels::new(&transform, &row, &Runtime::default()).unwrap();
             let narrow = || Narrow { panels, centres: &centres, inverse_masses: &[0.01; 64], count: 2, own: &[0] };
             for isa in Isa::available() {
-                assert!(narrow().next_tempted(isa, &[1], None, 0).is_some(), "trial {trial}");
+                assert!(
+                    Pairs { narrow: narrow(), other: &[1], weights: None }.next_tempted(isa, 0..1).is_some(),
+                    "trial {trial}"
+                );
                 assert!(
                     narrow().next_doubt(isa, &[100.0 / 101.0; 64], &[1e9; 64], &mut [1], 0).is_some(),
                     "trial {trial}"

@@ -12,11 +12,14 @@ use crate::{Result, Runtime};
 /// Rounds without a real gain after which the stage is taken to be cycling on ties.
 const PATIENCE: i64 = 50;
 
-/// Rows whose candidates are fetched together.
-const STRETCH: usize = 1024;
-
 /// Names the rows that might move. It may name too many, but never misses one.
 pub trait QuickFilter<R: Rows> {
+    /// Rows whose candidates are fetched together.
+    const STRETCH: usize;
+
+    /// Whether it reads how far the centres have strayed.
+    const NEEDS_DRIFT: bool;
+
     /// Starts a stage. Any row may have moved since the last.
     fn begin(&mut self, state: &mut State<R>);
 
@@ -39,13 +42,24 @@ pub trait QuickFilter<R: Rows> {
     }
 
     /// The first of `rows` that might move, with the centres as they are now.
-    fn next(&self, isa: Isa, state: &State<R>, rows: Range<usize>) -> Option<Found>;
+    fn next(&mut self, isa: Isa, state: &State<R>, rows: Range<usize>) -> Option<Found>;
 
     fn note_move(&mut self, state: &State<R>, row: usize, clusters: [usize; 2]);
 }
 
 /// Returns whether the stage came to rest, and was not given up as cycling.
-pub fn run<R: Rows>(state: &mut State<R>, filter: &mut impl QuickFilter<R>, runtime: &Runtime) -> Result<bool> {
+pub fn run<R: Rows, F: QuickFilter<R>>(state: &mut State<R>, filter: &mut F, runtime: &Runtime) -> Result<bool> {
+    if F::NEEDS_DRIFT || !state.partition.tracks_drift {
+        return sweep(state, filter, runtime);
+    }
+    state.partition.tracks_drift = false;
+    let has_come_to_rest = sweep(state, filter, runtime);
+    state.partition.resume_tracking();
+    has_come_to_rest
+}
+
+#[inline(never)]
+fn sweep<R: Rows, F: QuickFilter<R>>(state: &mut State<R>, filter: &mut F, runtime: &Runtime) -> Result<bool> {
     let n = state.runners_up.len() as i64;
     let (mut step, mut last_move, mut last_gain, mut false_alarms) = (0, -1, 0, 0);
     filter.begin(state);
@@ -58,13 +72,13 @@ pub fn run<R: Rows>(state: &mut State<R>, filter: &mut impl QuickFilter<R>, runt
         let (start, gains) = (wanted.start, state.gains);
         let end = filter.open_window(state, wanted, &mut false_alarms, runtime)?;
         state.seeks_gain = true;
-        for stretch in (start..end).step_by(STRETCH).map(|first| first..end.min(first + STRETCH)) {
+        for stretch in (start..end).step_by(F::STRETCH).map(|first| first..end.min(first + F::STRETCH)) {
             let mut unseen = stretch.start;
             let Some(mut from) = filter.approach(runtime.isa, state, stretch.clone()) else {
                 recheck(state, stretch, round);
                 continue;
             };
-            if stretch.start / STRETCH % 16 == 1 {
+            if stretch.start / F::STRETCH % 16 == 1 {
                 runtime.check()?;
             }
             while let Some(found) = filter.next(runtime.isa, state, from..stretch.end) {

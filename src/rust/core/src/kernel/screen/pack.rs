@@ -180,6 +180,26 @@ impl Panels {
         Ok(Self { lines, dim, count })
     }
 
+    pub fn empty(dim: usize) -> Self {
+        Self { lines: Vec::new(), dim, count: 0 }
+    }
+
+    /// Becomes a copy of some rows of `source`, which has as many columns.
+    pub fn copy_rows(&mut self, source: &Self, rows: &[u32]) -> Result<()> {
+        let length = rows.len().div_ceil(BATCH) * (self.dim + 1);
+        if self.lines.len() < length {
+            self.lines = buffer::zeroed(length)?;
+        }
+        self.count = rows.len();
+        for (rows, lines) in rows.chunks(BATCH).zip(self.lines.chunks_mut(self.dim + 1)) {
+            for (&row, lane) in rows.iter().zip(0..BATCH) {
+                let pairs = lines.iter_mut().zip(source.lines(row as usize));
+                pairs.for_each(|(copy, line)| copy.0[lane] = line.0[row as usize % BATCH]);
+            }
+        }
+        Ok(())
+    }
+
     /// The batch that starts at row `first`, which is a multiple of [`BATCH`].
     pub fn batch(&self, first: usize) -> impl RowSource + '_ {
         Packed { lines: self.lines(first), rows: BATCH.min(self.count - first) }
