@@ -1,130 +1,195 @@
 #' K-means over data in pieces
 #'
-#' Runs Lloyd's algorithm, exactly, on data that lies in shards: files, database queries, or tables in a list. The data
-#' may be larger than memory, or than one machine.
+#' Clusters data that lies in shards: files, database queries, or tables in a list. The data may be larger than memory,
+#' or than one machine. It searches a sample for a start, and then runs Lloyd's algorithm over all rows in a few reads.
 #'
 #' @param shards A list or vector with an element for each shard, such as a path. Errors call a shard by its name, if
 #'   it has one.
 #' @param centers Integer: the number of clusters. Or a data frame or matrix of starting centres, as for [rkmeans()].
 #' @param read A function that turns one element of `shards` into a table that [rkmeans()] accepts, such as `readRDS`.
 #'   Columns are matched by name across shards, and an empty table or `NULL` is passed over. It must give the same rows
-#'   in the same order whenever it is called, so a database query needs an `ORDER BY`.
+#'   in the same order whenever it is called, so a database query needs an `ORDER BY`. A shard that changes is an error
+#'   at its next read. An error in `read` becomes the `parent` of ours.
 #' @param cluster `NULL`, or workers from `parallel::makeCluster()` or `mirai::make_cluster()` that have rkmeans
 #'   installed. See Where the work is done.
 #' @param ... Must be empty. The arguments after it need their full names.
 #' @param iter.max Integer: the most iterations.
-#' @param nstart Integer: the number of starts on the seeding's sample. The shards are iterated over once.
+#' @param nstart Integer: the number of starts on the sample. The shards are iterated over from the best.
+#' @param effort Number from 0 to a million: how long the sample is searched, as in [rkmeans()].
+#' @param tol Number: the run ends once no centre moves by more than this share of a typical row's distance from its
+#'   centre. With 0 it ends when no row changes its cluster.
+#' @param weights String or `NULL`: the name of a column of case weights, which act as in [rkmeans()]. That column is
+#'   not clustered on, unless `columns` names it.
+#' @param columns Character vector, one-sided formula or `NULL`, as in [rkmeans()]. Factors and text take one more read
+#'   to find their levels, up to 100,000 each. Calls that learn from all rows, such as `poly()`, are refused.
+#' @param distance String: as in [rkmeans()], but for `"manhattan"` and `"wasserstein"`, whose medians do not follow
+#'   from sums.
+#' @param na.rm Logical: whether rows with a missing or infinite value, and rows that `distance` cannot measure, are
+#'   left out and get the label `NA`. Otherwise they are an error.
 #' @param labels Logical: whether the fit has a label for each row. That takes 4 bytes a row.
+#' @param memory Number: how many bytes of rows this process may keep, besides the shard that it is reading. More
+#'   memory saves reads. A sample of 200 rows a cluster, at least 4,000, is always kept.
 #' @param threads Integer or `NULL`: how many threads each process uses. By default, the workers on a machine share out
 #'   its cores.
 #' @inheritParams rkmeans
 #'
+#' @section How often shards are read:
+#' One pass checks the shards, and two draw samples: an even one, and then one that favours the rows which the first
+#' serves badly, so that small, far groups are not missed. That sample is clustered as [rkmeans()] would cluster it.
+#'
+#' A pass of Lloyd's algorithm then keeps the rows that lie nearest a border between clusters, up to a tenth of all, and
+#' of the others only their sums. Many iterations run on the kept rows before another pass is needed, so two or three
+#' such passes are usual. A last one takes the sums of squares and the labels. From given centres no iteration may
+#' differ from Lloyd's in memory, so the early ones, in which centres move far, take a pass each. So does each cluster
+#' that falls empty.
+#'
 #' @section Where the work is done:
-#' With no `cluster`, one shard is in memory at a time, in about four copies at the peak. Every shard is read again for
-#' each iteration, twice more to check and to finish, and five more times to seed, so use a format that is quick to
-#' read.
+#' With no `cluster`, one shard is read at a time, in about four copies at the peak. As many shards as `memory` has
+#' room for are kept from their second read on.
 #'
-#' With a `cluster`, shards are dealt to the workers in turn, and `read` runs there. Each worker reads its shards once,
-#' and keeps them with 16 bytes a row of bounds. In an iteration, the centres go to each worker and their sums come
-#' back from each shard. However the call ends, the workers are left without the data and ready for other work. Ctrl-C
-#' therefore waits for the step that they are on. A second Ctrl-C does not wait, and the cluster should then be stopped.
+#' With a `cluster`, shards are dealt to the workers in turn, and `read` runs there. Each worker reads its shards once
+#' and keeps them all. It sends back sums, and the rows that are sampled or near a border. However the call ends, the
+#' workers are left without the data and ready for other work. Ctrl-C therefore waits for the step that they are on. A
+#' second Ctrl-C does not wait, and the cluster should then be stopped.
 #'
-#' The result is identical for any number and kind of workers. On Linux, the default sockets of `makeCluster()` can add
-#' 90 ms to each iteration. `vignette("speed")` shows how to turn that off.
-#'
-#' @section Seeding:
-#' k-means|| draws one row, and then 2k more in each of three passes, with chances in proportion to the squared
-#' distance from those drawn before. [rkmeans()] clusters that sample, weighted by how many rows each stands for.
+#' The result is identical for any number and kind of workers.
 #'
 #' @return A fit like that of [rkmeans()] with `algorithm = "Lloyd"`, whose rows are those of the shards in turn. From
 #'   the same centres the two agree, apart from near ties. With `labels = FALSE`, its `cluster` is `NULL`: use
 #'   [predict()][predict.rkmeans] on each shard. `size` is a double vector if there are more than 2^31 - 1 rows.
 #'
 #' @references
-#' Bahmani, B., Moseley, B., Vattani, A., Kumar, R. and Vassilvitskii, S. (2012). Scalable k-means++. *Proceedings of
-#' the VLDB Endowment* 5, 622-633.
+#' Bachem, O., Lucic, M. and Krause, A. (2018). Scalable k-means clustering via lightweight coresets. *KDD 2018*,
+#' 1119-1127.
 #'
 #' @examples
 #' paths <- tempfile(c("a", "b", "c"), fileext = ".rds")
-#' pieces <- split(quakes[c("lat", "long", "depth")], rep(1:3, length.out = 1000))
+#' pieces <- split(quakes, rep(1:3, length.out = 1000))
 #' invisible(Map(saveRDS, pieces, paths))
 #'
 #' set.seed(1)
-#' fit <- rkmeans_shards(paths, centers = 4, read = readRDS, scale = TRUE)
+#' fit <- rkmeans_shards(paths, centers = 4, read = readRDS, columns = ~ lat + long + depth, scale = TRUE)
 #' summary(fit)
 #'
 #' workers <- parallel::makeCluster(2)
 #' set.seed(1)
-#' identical(rkmeans_shards(paths, 4, readRDS, workers, scale = TRUE), fit)
+#' identical(rkmeans_shards(paths, 4, readRDS, workers, columns = ~ lat + long + depth, scale = TRUE), fit)
 #' parallel::stopCluster(workers)
 #' unlink(paths)
 #' @export
 rkmeans_shards <- function(shards, centers, read = identity, cluster = NULL, ..., iter.max = 1000L, nstart = 1L,
-                           scale = FALSE, na.rm = FALSE, labels = TRUE, threads = NULL) {
+                           effort = 1, tol = 0, weights = NULL, scale = NULL, na.rm = FALSE, columns = NULL,
+                           distance = "euclidean", labels = TRUE, memory = 250e6, threads = NULL) {
   check_dots_empty(...)
   if (missing(shards)) abort_missing("shards", "a list or vector with an element for each piece of the data")
   if (missing(centers)) abort_missing("centers", "a number of clusters, or starting centres")
   if (!is.function(read)) abort_argument("read", "a function, such as `readRDS`", read)
-  method <- as_method("Lloyd", iter.max)
-  nstart <- check_count(nstart, max = 1000000L)
-  labels <- check_flag(labels)
-  job <- list(
-    read = read, k = if (is_cluster_count(centers)) check_count(centers) else NROW(centers), scale = check_flag(scale),
-    na.rm = check_flag(na.rm), threads = if (!is.null(threads)) check_count(threads, max = 1024L)
-  )
+  if (!is.null(threads)) threads <- check_count(threads, max = 1024L)
+  job <- as_job(centers, iter.max, nstart, effort, tol, weights, scale, na.rm, distance, labels, memory)
   sources <- as_sources(shards)
-  frame <- environment()
-  pool <- if (is.null(cluster)) local_pool(sources, job, frame) else worker_pool(sources, job, frame, cluster)
+  pool <- if (is.null(cluster)) local_pool(sources, read, threads) else worker_pool(sources, read, threads, cluster)
   on.exit(pool$release(), add = TRUE)
 
-  layout <- shared_layout(pool$survey(), job)
-  given <- if (!is_cluster_count(centers)) to_engine_units(check_centers(centers, layout), layout$frame)
-  if (!is.null(given)) inform_one_start(nstart)
-  pool$settle(layout)
-  course <- iterate_shards(pool, given %||% seed_shards(pool, job, nstart), method$iter.max)
-  result <- sharded_result(pool, course, layout, labels)
-  layout$row_names <- result$row_names
-  fit <- new_fit(result, layout, method, list(init = if (is.null(given)) "kmeans||" else "given"))
-  report_course(fit, course$refills)
+  if (!is.null(columns)) job <- learn_columns(pool, job, columns)
+  coded <- list(encoding = job$encoding, width = length(job$encoding$codings), sparse = FALSE)
+  job$scale <- job$scale %||% scales_by_default(coded, job$distance)
+  check_job_suits(job, coded)
+  survey <- survey_pool(pool, job)
+  job$layout <- shared_layout(survey, job)
+  if (is_cluster_count(centers)) {
+    job$seed <- as.double(sample.int(.Machine$integer.max, 2L))
+  } else {
+    job$start <- check_centers(centers, job$layout)
+    inform_one_start(job$nstart)
+  }
+  job$spare <- call_rust("spare_memory", job$layout, job)
+  result <- coordinate(pool, job, threads)
+  fit <- sharded_fit(result, pool, job, survey)
+  report_course(fit, result$refills)
   fit
 }
 
-#' Take the last pass, which finds the sums of squares
-#' @param pool A pool.
-#' @param course A list from `iterate_shards()`.
-#' @param layout A list from `shared_layout()`.
-#' @param labels Logical: whether to collect the labels.
-#' @return A list like the engine's result for a fit in memory, with `row_names`.
+#' Check the settings, and put them as the steps and the engine read them
+#' @inheritParams rkmeans_shards
+#' @return A "job". It later gains what `learn_columns()` finds, the `layout`, and a `seed` or a `start`.
 #' @noRd
-sharded_result <- function(pool, course, layout, labels) {
-  parts <- pool$ask("finish_step", list(course$state, course$means, labels), function(parts, part) c(parts, list(part)))
-  join <- function(name) unlist(lapply(parts, `[[`, name))
-  size <- course$size
-  overall <- colSums(course$means * (size / sum(size)))
-  restore <- function(squares) squares * layout$frame$scale * layout$frame$scale
-  within <- restore(Reduce(`+`, lapply(parts, `[[`, "withinss")))
-  between <- restore(sum(size * colSums((t(course$means) - overall)^2)))
-  cluster <- join("cluster")
-  row_names <- join("row_names")
+as_job <- function(centers, iter.max, nstart, effort, tol, weights, scale, na.rm, distance, labels, memory) {
+  if (!is.null(weights) && !(is.character(weights) && length(weights) == 1L && !is.na(weights))) {
+    abort_argument("weights", "the name of a column", weights)
+  }
+  distance <- check_distance(distance)
+  if (distance %in% c("manhattan", "wasserstein")) {
+    hint <- "Its centres are medians, which do not follow from sums. Use `rkmeans()` on a sample."
+    abort_combination("`shards`", paste0('`distance = "', distance, '"`'), hint)
+  }
   list(
-    cluster = cluster, row_names = if (length(row_names) == length(cluster)) row_names,
-    centers = to_data_units(course$means, layout$frame), totss = sum(within) + between, withinss = within,
-    total = sum(within), betweenss = between, size = if (sum(size) <= .Machine$integer.max) as.integer(size) else size,
-    iter = course$iter, converged = course$converged, start_totals = sum(within)
+    k = if (is_cluster_count(centers)) check_count(centers) else NROW(centers), iter.max = check_count(iter.max),
+    nstart = check_count(nstart, max = 1000000L), effort = check_number(effort, max = 1000000L),
+    tol = check_number(tol), weights = weights, scale = if (!is.null(scale)) check_flag(scale),
+    na.rm = check_flag(na.rm), distance = distance, labels = check_flag(labels), memory = check_number(memory)
   )
 }
 
-#' @inheritParams sum_step
-#' @param means A matrix: the mean of each cluster.
-#' @param labels Logical.
-#' @return A list of `withinss` and, if asked for, `cluster` and `row_names`.
+#' Run the engine's coordinator, and carry its requests to the pool and the replies back
+#' @param pool A pool.
+#' @param job A job.
+#' @inheritParams rkmeans_shards
+#' @return The engine's result, whose `cluster` has only the rows in use.
 #' @noRd
-finish_step <- function(shard, state, means, labels) {
-  part <- list(withinss = 0)
-  if (!is.null(shard$handle)) {
-    assign_rows(shard, state)
-    part <- shard_call(shard, "finish_shard", means, labels)
+coordinate <- function(pool, job, threads) {
+  replies <- caught <- NULL
+  # As in `poll_session()`, no condition may pass through the engine.
+  keep <- function(condition) {
+    caught <<- condition
+    FALSE
   }
-  if (labels) part[c("cluster", "row_names")] <- list(for_all_rows(part$cluster %||% integer(), shard), shard$row_names)
-  part
+  courier <- function(request) {
+    carry <- function() {
+      if (!is.null(request)) replies <<- pool$run("answer", job, request)
+      replies()
+    }
+    tryCatch(allowInterrupts(carry()), interrupt = keep, error = keep)
+  }
+  explain <- function(failure) {
+    if (inherits(caught, "rkmeans_error")) stop(`[[<-`(caught, "call", user_call()))
+    if (!is.null(caught)) resignal(caught)
+    if (failure$kind == "too_few_rows") abort_too_few_rows(job$k, failure$facts[[2L]], job$layout)
+  }
+  call_rust("fit_shards", job$layout, job, courier, threads = threads, task = "Clustering shards", explain = explain)
+}
+
+#' @param result A list from `coordinate()`.
+#' @param survey A list from `survey_pool()`.
+#' @inheritParams coordinate
+#' @return An object of class `"rkmeans"`.
+#' @noRd
+sharded_fit <- function(result, pool, job, survey) {
+  starts <- list(init = if (is.null(job$start)) "sampled" else "given")
+  method <- as_method("Lloyd", job$iter.max, job$effort)
+  fit <- new_fit(replace(result, "cluster", list(NULL)), job$layout, method, starts)
+  unweighted <- if (survey$sums[["unweighted"]] > 0) {
+    fold_answers(pool$run("unweighted", job, unclass(fit)), function(all, more) c(all, list(more)))
+  }
+  size <- Reduce(`+`, lapply(unweighted, `[[`, "size"), as.double(result$size))
+  fit$size <- if (sum(size) <= .Machine$integer.max) as.integer(size) else size
+  if (!is.null(job$weights)) fit$details[c("weighted", "mean_weight")] <- list(TRUE, survey$sums[["mass"]] / sum(size))
+  if (job$labels) fit$cluster <- label_shards(result$cluster, lapply(unweighted, `[[`, "labels"), survey$outlines)
+  fit
+}
+
+#' @param labels Integer vector: the labels of the rows in use.
+#' @param unweighted A list of integer vectors: the labels of the rows of weight 0.
+#' @param outlines A list with the outline of each shard that has rows.
+#' @return An integer vector with a label or `NA` for every row, named if every shard has row names.
+#' @noRd
+label_shards <- function(labels, unweighted, outlines) {
+  ends <- cumsum(vapply(outlines, `[[`, 0, "height"))
+  positions <- function(name) unlist(Map(function(one, end) one[[name]] + (end - one$height), outlines, ends))
+  if (length(labels) < max(ends)) {
+    labels <- replace(rep(NA_integer_, max(ends)), -positions("left_out"), labels)
+    labels[positions("unweighted")] <- as.integer(unlist(unweighted))
+  }
+  row_names <- unlist(lapply(outlines, `[[`, "row_names"))
+  if (length(row_names) == length(labels)) names(labels) <- row_names
+  labels
 }

@@ -51,11 +51,17 @@ sparse_indicators <- function(columns, counts) {
 #' @noRd
 scale_levels <- function(table, scaling) {
   for (j in match(names(which(has_levels(table$encoding))), table$names)) {
-    shares <- proportions(tabulate(table_values(table, j)))
     scaling$center[[j]] <- 0
-    scaling$scale[[j]] <- if (isTRUE(max(shares) < 1)) sqrt(1 - sum(shares^2)) else 1
+    scaling$scale[[j]] <- level_scale(proportions(tabulate(table_values(table, j))))
   }
   scaling
+}
+
+#' @param shares Double vector: each level's share of the rows.
+#' @return A number.
+#' @noRd
+level_scale <- function(shares) {
+  if (isTRUE(max(shares) < 1)) sqrt(1 - sum(shares^2)) else 1
 }
 
 #' A fit's centres as people read them

@@ -12,9 +12,15 @@ rkmeans_shards(
   ...,
   iter.max = 1000L,
   nstart = 1L,
-  scale = FALSE,
+  effort = 1,
+  tol = 0,
+  weights = NULL,
+  scale = NULL,
   na.rm = FALSE,
+  columns = NULL,
+  distance = "euclidean",
   labels = TRUE,
+  memory = 2.5e+08,
   threads = NULL
 )
 }
@@ -26,7 +32,8 @@ it has one.}
 
 \item{read}{A function that turns one element of \code{shards} into a table that \code{\link[=rkmeans]{rkmeans()}} accepts, such as \code{readRDS}.
 Columns are matched by name across shards, and an empty table or \code{NULL} is passed over. It must give the same rows
-in the same order whenever it is called, so a database query needs an \verb{ORDER BY}.}
+in the same order whenever it is called, so a database query needs an \verb{ORDER BY}. A shard that changes is an error
+at its next read. An error in \code{read} becomes the \code{parent} of ours.}
 
 \item{cluster}{\code{NULL}, or workers from \code{parallel::makeCluster()} or \code{mirai::make_cluster()} that have rkmeans
 installed. See Where the work is done.}
@@ -35,16 +42,33 @@ installed. See Where the work is done.}
 
 \item{iter.max}{Integer: the most iterations.}
 
-\item{nstart}{Integer: the number of starts on the seeding's sample. The shards are iterated over once.}
+\item{nstart}{Integer: the number of starts on the sample. The shards are iterated over from the best.}
+
+\item{effort}{Number from 0 to a million: how long the sample is searched, as in \code{\link[=rkmeans]{rkmeans()}}.}
+
+\item{tol}{Number: the run ends once no centre moves by more than this share of a typical row's distance from its
+centre. With 0 it ends when no row changes its cluster.}
+
+\item{weights}{String or \code{NULL}: the name of a column of case weights, which act as in \code{\link[=rkmeans]{rkmeans()}}. That column is
+not clustered on, unless \code{columns} names it.}
 
 \item{scale}{Logical: whether to cluster \code{scale(x)}. By default only where \code{columns} mixes factors and numbers.
 Labels and sums of squares are then those of the scaled data, while every centre that goes in or out is in the
 data's own units.}
 
-\item{na.rm}{Logical: whether rows with a missing or infinite value are left out, and get the label \code{NA}. Otherwise
-they are an error. Or \code{"cells"}, to cluster every row by the values that it has.}
+\item{na.rm}{Logical: whether rows with a missing or infinite value, and rows that \code{distance} cannot measure, are
+left out and get the label \code{NA}. Otherwise they are an error.}
+
+\item{columns}{Character vector, one-sided formula or \code{NULL}, as in \code{\link[=rkmeans]{rkmeans()}}. Factors and text take one more read
+to find their levels, up to 100,000 each. Calls that learn from all rows, such as \code{poly()}, are refused.}
+
+\item{distance}{String: as in \code{\link[=rkmeans]{rkmeans()}}, but for \code{"manhattan"} and \code{"wasserstein"}, whose medians do not follow
+from sums.}
 
 \item{labels}{Logical: whether the fit has a label for each row. That takes 4 bytes a row.}
+
+\item{memory}{Number: how many bytes of rows this process may keep, besides the shard that it is reading. More
+memory saves reads. A sample of 200 rows a cluster, at least 4,000, is always kept.}
 
 \item{threads}{Integer or \code{NULL}: how many threads each process uses. By default, the workers on a machine share out
 its cores.}
@@ -55,46 +79,50 @@ the same centres the two agree, apart from near ties. With \code{labels = FALSE}
 \link[=predict.rkmeans]{predict()} on each shard. \code{size} is a double vector if there are more than 2^31 - 1 rows.
 }
 \description{
-Runs Lloyd's algorithm, exactly, on data that lies in shards: files, database queries, or tables in a list. The data
-may be larger than memory, or than one machine.
+Clusters data that lies in shards: files, database queries, or tables in a list. The data may be larger than memory,
+or than one machine. It searches a sample for a start, and then runs Lloyd's algorithm over all rows in a few reads.
 }
+\section{How often shards are read}{
+
+One pass checks the shards, and two draw samples: an even one, and then one that favours the rows which the first
+serves badly, so that small, far groups are not missed. That sample is clustered as \code{\link[=rkmeans]{rkmeans()}} would cluster it.
+
+A pass of Lloyd's algorithm then keeps the rows that lie nearest a border between clusters, up to a tenth of all, and
+of the others only their sums. Many iterations run on the kept rows before another pass is needed, so two or three
+such passes are usual. A last one takes the sums of squares and the labels. From given centres no iteration may
+differ from Lloyd's in memory, so the early ones, in which centres move far, take a pass each. So does each cluster
+that falls empty.
+}
+
 \section{Where the work is done}{
 
-With no \code{cluster}, one shard is in memory at a time, in about four copies at the peak. Every shard is read again for
-each iteration, twice more to check and to finish, and five more times to seed, so use a format that is quick to
-read.
+With no \code{cluster}, one shard is read at a time, in about four copies at the peak. As many shards as \code{memory} has
+room for are kept from their second read on.
 
-With a \code{cluster}, shards are dealt to the workers in turn, and \code{read} runs there. Each worker reads its shards once,
-and keeps them with 16 bytes a row of bounds. In an iteration, the centres go to each worker and their sums come
-back from each shard. However the call ends, the workers are left without the data and ready for other work. Ctrl-C
-therefore waits for the step that they are on. A second Ctrl-C does not wait, and the cluster should then be stopped.
+With a \code{cluster}, shards are dealt to the workers in turn, and \code{read} runs there. Each worker reads its shards once
+and keeps them all. It sends back sums, and the rows that are sampled or near a border. However the call ends, the
+workers are left without the data and ready for other work. Ctrl-C therefore waits for the step that they are on. A
+second Ctrl-C does not wait, and the cluster should then be stopped.
 
-The result is identical for any number and kind of workers. On Linux, the default sockets of \code{makeCluster()} can add
-90 ms to each iteration. \code{vignette("speed")} shows how to turn that off.
-}
-
-\section{Seeding}{
-
-k-means|| draws one row, and then 2k more in each of three passes, with chances in proportion to the squared
-distance from those drawn before. \code{\link[=rkmeans]{rkmeans()}} clusters that sample, weighted by how many rows each stands for.
+The result is identical for any number and kind of workers.
 }
 
 \examples{
 paths <- tempfile(c("a", "b", "c"), fileext = ".rds")
-pieces <- split(quakes[c("lat", "long", "depth")], rep(1:3, length.out = 1000))
+pieces <- split(quakes, rep(1:3, length.out = 1000))
 invisible(Map(saveRDS, pieces, paths))
 
 set.seed(1)
-fit <- rkmeans_shards(paths, centers = 4, read = readRDS, scale = TRUE)
+fit <- rkmeans_shards(paths, centers = 4, read = readRDS, columns = ~ lat + long + depth, scale = TRUE)
 summary(fit)
 
 workers <- parallel::makeCluster(2)
 set.seed(1)
-identical(rkmeans_shards(paths, 4, readRDS, workers, scale = TRUE), fit)
+identical(rkmeans_shards(paths, 4, readRDS, workers, columns = ~ lat + long + depth, scale = TRUE), fit)
 parallel::stopCluster(workers)
 unlink(paths)
 }
 \references{
-Bahmani, B., Moseley, B., Vattani, A., Kumar, R. and Vassilvitskii, S. (2012). Scalable k-means++. \emph{Proceedings of
-the VLDB Endowment} 5, 622-633.
+Bachem, O., Lucic, M. and Krause, A. (2018). Scalable k-means clustering via lightweight coresets. \emph{KDD 2018},
+1119-1127.
 }

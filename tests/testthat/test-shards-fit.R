@@ -66,7 +66,7 @@ test_that("sparse shards give the fit of dense ones", {
   }
 })
 
-test_that("k-means|| finds well-separated groups, however they are spread over the shards", {
+test_that("seeding finds well-separated groups, however they are spread over the shards", {
   for (seed in 1:20) {
     set.seed(seed)
     groups <- sort(sample.int(30L, 2000L, replace = TRUE, prob = 1:30 + 10))
@@ -125,4 +125,124 @@ test_that("only one shard is held at a time", {
   }
   rkmeans_shards(1:3, c(2, 12), read)
   expect_identical(most, 1L)
+})
+
+test_that("every distance that has means gives the fit of Lloyd in memory, and the others are refused", {
+  set.seed(1)
+  x <- abs(blobs(9000L, 4L, 5L, spread = 2))
+  x[c(5L, 7000L), ] <- 0
+  for (distance in c("cosine", "mahalanobis", "hellinger", "kl")) {
+    expect_fit_in_memory(x, c(1L, 5000L, 3999L), x[11:15, ], distance = distance, na.rm = TRUE)
+    fit <- rkmeans_shards(cut_into(x, c(4000L, 5000L)), 5, distance = distance, na.rm = TRUE)
+    expect_identical(predict(fit, x), fit$cluster)
+  }
+  expect_fit_in_memory(x, c(4000L, 5000L), x[11:15, ], distance = "mahalanobis", scale = TRUE)
+  expect_fit_in_memory(x, c(4000L, 5000L), x[11:15, ], distance = "cosine", scale = TRUE)
+  expect_error(rkmeans_shards(list(x[8:20, ], x), 2, distance = "kl"), "shard 2.*cannot measure 2 rows")
+  expect_error(rkmeans_shards(list(x), 2, distance = "manhattan"), "manhattan", class = "rkmeans_error_combination")
+  expect_error(rkmeans_shards(list(x), 2, distance = "kl", scale = TRUE), class = "rkmeans_error_combination")
+})
+
+test_that("a column of weights acts as weights do in memory, even where a whole shard has none", {
+  set.seed(1)
+  x <- as.data.frame(blobs(6000L, 3L, 4L, spread = 2))
+  w <- c(rep(0, 10L), stats::rpois(2990L, 2), 1e6 * stats::runif(2999L), NA)
+  for (distance in c("euclidean", "mahalanobis")) {
+    for (data in list(cbind(w, x), as.matrix(cbind(x, w)))) {
+      shards <- cut_into(data, c(10L, 2990L, 3000L))
+      sharded <- rkmeans_shards(shards, x[1:4, ], weights = "w", scale = TRUE, na.rm = TRUE, distance = distance)
+      whole <- rkmeans(x, x[1:4, ], algorithm = "Lloyd", weights = w, scale = TRUE, na.rm = TRUE, distance = distance)
+      expect_identical(parity_breaks(sharded, whole), character())
+      expect_equal(sharded$details[c("weighted", "mean_weight")], whole$details[c("weighted", "mean_weight")])
+    }
+  }
+  expect_error(rkmeans_shards(shards, 2, weights = "w"), "shard 3.*row 3000 has NA")
+  expect_error(rkmeans_shards(shards, 2, weights = "v"), "`v`", class = "rkmeans_error_columns")
+  expect_error(rkmeans_shards(shards, 2, weights = w), "the name of a column")
+  expect_error(rkmeans_shards(shards[1L], 2, weights = "w"), "must be positive")
+})
+
+test_that("columns are prepared as in memory, though each shard has only some levels", {
+  set.seed(1)
+  n <- 900L
+  x <- data.frame(
+    id = paste0("r", seq_len(n)), a = stats::rexp(n), day = as.Date("2020-01-01") + sample(99L, n, TRUE),
+    kind = rep(c("z", "y ", "x"), each = 300L), month = rep(12:1, each = 75L),
+    many = sample(paste0("m", 1:90), n, TRUE), grade = ordered(sample(c("low", "high"), n, TRUE), c("low", "high"))
+  )
+  x$kind[5L] <- NA
+  formulas <- list(~ . - id - many - a + log(a), ~ a + factor(month), ~ a + many, c("month", "a"), ~ kind + grade)
+  for (columns in formulas) {
+    start <- suppressMessages(rkmeans(x, 3, columns = columns, na.rm = TRUE, effort = 0))$centers + 0.01
+    suppressMessages(expect_fit_in_memory(x, c(200L, 0L, 700L), start, columns = columns, na.rm = TRUE))
+  }
+  shards <- cut_into(x, c(200L, 700L))
+  expect_message(fit <- rkmeans_shards(shards, 3, columns = ~ a + many), class = "rkmeans_message_scaled")
+  expect_identical(predict(fit, x), fit$cluster)
+  weighted <- rkmeans_shards(shards, 2, columns = ~ . - id - kind - many - day - grade, weights = "month")
+  expect_identical(colnames(weighted$centers), "a")
+  expect_error(rkmeans_shards(shards, 2, columns = ~ a + id), "`id` has 900 levels", class = "rkmeans_error_identifier")
+  expect_error(rkmeans_shards(shards, 2, columns = ~ scale(a)), "`scale(a)` would have to learn", fixed = TRUE)
+  expect_error(rkmeans_shards(shards, 2, columns = ~ rank(a)), "depends on the other rows")
+  expect_error(rkmeans_shards(list(x, x[-2L]), 2, columns = "a"), "shard 2.*`a`")
+})
+
+test_that("shards are read a few times, and only twice where memory allows", {
+  set.seed(1)
+  x <- matrix(stats::runif(3e5), ncol = 3L)
+  shards <- cut_into(x, rep(25000L, 4L))
+  reads <- function(...) {
+    counts <- integer(4L)
+    set.seed(2)
+    fit <- rkmeans_shards(1:4, read = function(i) {
+      counts[[i]] <<- counts[[i]] + 1L
+      shards[[i]]
+    }, ...)
+    list(fit = fit, counts = counts)
+  }
+  ample <- reads(centers = 12)
+  expect_identical(ample$counts, rep(2L, 4L))
+  partial <- reads(centers = 12, memory = 2.5e6)
+  expect_identical(partial$counts > 2L, c(FALSE, TRUE, TRUE, TRUE))
+  expect_identical(partial$fit, ample$fit)
+  tight <- reads(centers = 12, memory = 8 * length(x) / 5)
+  expect_lte(max(tight$counts), 12L)
+  expect_identical(predict(tight$fit, x), tight$fit$cluster)
+
+  given <- reads(centers = x[1:12, ], memory = 1e6)
+  expect_identical(parity_breaks(given$fit, rkmeans(x, x[1:12, ], algorithm = "Lloyd")), character())
+  expect_lt(reads(centers = x[1:12, ], memory = 1e6, tol = 0.02)$fit$iter, given$fit$iter / 2)
+})
+
+test_that("a shard that changes is named at its second read", {
+  changes <- list(rev, function(x) x + 1e-9)
+  for (change in changes) {
+    calls <- 0L
+    read <- function(name) if (name == "b" && (calls <<- calls + 1L) > 1L) change(six) else six
+    error <- expect_error(rkmeans_shards(c("a", "b"), 2, read), class = "rkmeans_error_changed")
+    expect_match(conditionMessage(error), '^In shard 2 \\("b"\\): `read` gave other values')
+    expect_identical(calls, 2L)
+  }
+})
+
+test_that("an error from a later read names only its own shard, and keeps its cause and the user's call", {
+  calls <- 0L
+  gone <- errorCondition("Gone.", class = "gone")
+  read <- function(i) if (i == 2L && (calls <<- calls + 1L) == 3L) stop(gone) else six
+  error <- expect_error(rkmeans_shards(1:2, 2, read, memory = 0), class = "rkmeans_error_read")
+  expect_identical(conditionMessage(error), "In shard 2: `read` failed: Gone.")
+  expect_s3_class(error$parent, "gone")
+  expect_identical(conditionCall(error)[[1L]], quote(rkmeans_shards))
+})
+
+test_that("Ctrl-C in a later read ends the call, and the next one works", {
+  skip_on_os("windows")
+  calls <- 0L
+  read <- function(i) {
+    if ((calls <<- calls + 1L) == 3L) tools::pskill(Sys.getpid(), tools::SIGINT)
+    Sys.sleep(0.05)
+    six
+  }
+  expect_identical(tryCatch(rkmeans_shards(1:2, 2, read), interrupt = \(condition) "stopped"), "stopped")
+  expect_identical(rkmeans_shards(1:2, 2, read)$tot.withinss, 8)
 })

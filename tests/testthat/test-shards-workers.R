@@ -29,6 +29,11 @@ for (kind in c("PSOCK", "mirai")) {
       })
       expect_identical(fits[[2L]], fits[[1L]])
     }
+    frames <- cut_into(cbind(iris, w = rep(0:2, 50L)), c(0L, 60L, 40L, 50L))
+    mixed <- function(...) {
+      withr::with_seed(1L, rkmeans_shards(frames, 3, ..., columns = ~., weights = "w", scale = TRUE))
+    }
+    expect_identical(mixed(cluster = workers), mixed())
     expect_identical(rkmeans_shards(list(six), c(1, 2), cluster = workers), rkmeans_shards(list(six), c(1, 2)))
     expect_nothing_held(workers)
   })
@@ -90,3 +95,20 @@ for (kind in c("PSOCK", "mirai")) {
     expect_identical(rkmeans_shards(list(six, six), c(1, 2), cluster = workers)$tot.withinss, 8)
   })
 }
+
+test_that("Ctrl-C in the middle of a reply leaves a socket cluster usable", {
+  skip_on_os("windows")
+  workers <- local_workers("PSOCK")
+  # Reading this back takes a hook, which stands for a key that is pressed while half of the reply is unread.
+  first <- self_contained(caller = Sys.getpid(), function(i) {
+    marker <- structure(new.env(), name = "package:rkmeansInterrupts")
+    stop(errorCondition("Late.", marker = marker, rest = numeric(1e5)))
+  })
+  local_mocked_bindings(.package = "base", findPackageEnv = function(info) {
+    tools::pskill(Sys.getpid(), tools::SIGINT)
+    Sys.sleep(0.1)
+    globalenv()
+  })
+  expect_identical(tryCatch(rkmeans_shards(1L, 2, first, workers), interrupt = \(condition) "stopped"), "stopped")
+  expect_nothing_held(workers)
+})

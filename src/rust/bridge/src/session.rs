@@ -32,6 +32,8 @@ pub fn run<T: Into<Robj>>(session: &List, job: impl FnOnce(&Runtime) -> Outcome<
     static QUIET: Once = Once::new();
     QUIET.call_once(|| panic::set_hook(Box::new(|_| {})));
 
+    // The coordinator of shards calls R, which calls other routines.
+    let outer = POLL.take();
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         let (threads, simd, callback) = (session.elt(0)?, session.elt(1)?, session.elt(2)?);
         let pool = pool::with_threads(values::optional(&threads, values::count)?.unwrap_or_else(pool::default_threads));
@@ -39,7 +41,7 @@ pub fn run<T: Into<Robj>>(session: &List, job: impl FnOnce(&Runtime) -> Outcome<
         POLL.set(Some(Poll { callback: callback.try_into()?, due: Instant::now() + POLL_INTERVAL }));
         job(&Runtime::new(isa.unwrap_or_else(Isa::best), pool.as_deref(), &supervise)).map(T::into)
     }));
-    POLL.take();
+    POLL.set(outer);
     outcome.unwrap_or_else(|payload| Err(Failure::from_panic(&*payload))).unwrap_or_else(Failure::into_r)
 }
 

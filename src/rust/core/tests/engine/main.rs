@@ -10,3 +10,4 @@ mod reference;
 mod rules;
 mod search;
 mod seeding;
+mod shards;

@@ -91,6 +91,23 @@ impl Dense {
         &self.transform
     }
 
+    /// Copies rows that lie one after another, and are in the frame already.
+    pub(crate) fn from_rows(rows: &[f64], weights: Weights, frame: Frame) -> Result<Self> {
+        let (dim, mut values) = (frame.dim(), Aligned::zeroed(rows.len() + PADDING)?);
+        values[..rows.len()].copy_from_slice(rows);
+        let transform = ScreenTransform::new(&typical_row(rows, dim), frame.screen_unit());
+        Ok(Self {
+            values,
+            count: rows.len() / dim,
+            dim,
+            weights,
+            row_constants: OnceLock::new(),
+            frame,
+            transform,
+            rounded: Rounded::default(),
+        })
+    }
+
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[f64] {
         &self.values[row * self.dim..][..self.dim]

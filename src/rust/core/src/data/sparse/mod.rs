@@ -84,6 +84,17 @@ impl Sparse {
         &self.variables
     }
 
+    /// Takes compressed rows that are in the frame already.
+    pub(crate) fn from_rows(
+        starts: Vec<usize>,
+        columns: Vec<u32>,
+        values: Vec<f64>,
+        weights: Weights,
+        frame: Frame,
+    ) -> Self {
+        Self { starts, columns, values, weights, row_constants: OnceLock::new(), frame, variables: Arc::default() }
+    }
+
     /// Each row's stored values, to be rescaled within the frame.
     pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut [f64]> {
         let mut rest = &mut self.values[..];
