@@ -10,17 +10,22 @@
 #' @param measures Character vector: any of the measures below. With `weights`, the default has
 #'   `"calinski_harabasz"` for the silhouette.
 #' @param ... Passed on to [rkmeans()], such as `nstart`, `scale`, `columns` or `distance`. The measures see the data
-#'   as the fits do, and leave out the rows that those trim. The silhouette and the gap statistic refuse `weights`. The
-#'   gap's reference sets are uniform numbers, so it also refuses factors, `trim`, missing cells and other distances.
+#'   as the fits do, and leave out the rows that those trim. The gap's reference sets are uniform numbers, so it refuses
+#'   `weights`, factors, `trim`, missing cells and other distances.
 #' @param sample Integer or `NULL`: how many rows the silhouette scores, as in [rsilhouette()]. All k share the sample.
-#' @param B,d.power,spaceH0 For the gap statistic, as in [rclusGap()].
+#' @param B Integer, at least 2: the gap's number of reference sets, and the number of halves that stability clusters.
+#' @param d.power,spaceH0 For the gap statistic, as in [rclusGap()].
+#' @param gap_rule String: how the gap suggests a k, as the `method` of [cluster::maxSE()]. `"firstSEmax"` takes the
+#'   first k within a standard error of the first peak, and `"firstmax"` that peak. `"globalSEmax"` and `"globalmax"` do
+#'   so for the highest peak. `"Tibs2001SEmax"` takes the first k that the next does not beat by a standard error.
 #'
 #' @section Measures:
 #' | Measure | Compares | Suggests the k with |
 #' |---|---|---|
 #' | `"wss"` | the total within-cluster sum of squares | the elbow |
 #' | `"silhouette"` | each row's own cluster with the next nearest | the highest mean width |
-#' | `"gap"` | the clusters with those of uniform data | the first gap within a standard error of the first peak |
+#' | `"gap"` | the clusters with those of uniform data | the first peak, by `gap_rule` |
+#' | `"stability"` | the clusters of two halves of the rows | the most clusters whose strength is 0.8 or more |
 #' | `"calinski_harabasz"` | the variance between clusters with that within | the highest ratio |
 #' | `"davies_bouldin"` | clusters' radii with the distances between them | the lowest ratio |
 #'
@@ -29,9 +34,15 @@
 #' elbow. `print()` and the plot then show the gentle one: the point furthest below the line between the curve's ends.
 #' They also say where a best value lies at an end of the range, beyond which there may be a better one.
 #'
-#' Only the gap can suggest k = 1, where the last two and the silhouette are `NA`. The last three are `NA` where every
-#' cluster is a single point. The silhouette and, unless `d.power = 2`, the gap take time in proportion to the square of
-#' the number of rows.
+#' Stability is Tibshirani and Walther's *prediction strength*. The rows are split in two at random, and each half is
+#' clustered. For each cluster of one half, it takes the share of its pairs of rows that the other half's centres also
+#' put together. The lowest share counts, and is averaged over all halves. A half has at most 10,000 rows, or 100 for
+#' each of the most clusters. The strength is 1 at k = 1, and `NA` where a half has under two rows for each cluster. A
+#' long cloud is cut in the same place every time, so it can be stable without having groups.
+#'
+#' Only the gap and stability can suggest k = 1, where the silhouette and the last two are `NA`. Those two and the gap
+#' are `NA` where every cluster is a single point. The silhouette and, unless `d.power = 2`, the gap take time in
+#' proportion to the square of the number of rows.
 #'
 #' @section The fits:
 #' With an algorithm named, the fits are those that a loop of [stats::kmeans()] calls over `k` gives under the same
@@ -39,10 +50,11 @@
 #' gap's reference sets are clustered in the same way.
 #'
 #' @return A data frame of class `"rkmeans_sweep"` with a row for each k, in ascending order: `k`, `tot.withinss`, a
-#'   column for each other measure, `gap_se` with the gap, `silhouette_se` with `sample`, and the list column `fit`,
-#'   whose elements are named by k. `print()` adds the k that each measure suggests, `tidy()` leaves out the fits, and
-#'   [autoplot()][autoplot.rkmeans_sweep] draws the curves. `glance()` gives one row with a column for each measure:
-#'   the k that it suggests, or `NA` if the elbow is not clear or the best value lies at an end of the range.
+#'   column for each other measure, the standard errors `gap_se`, `stability_se` and (with `sample`) `silhouette_se`,
+#'   and the list column `fit`, whose elements are named by k. `print()` adds the k that each measure suggests, `tidy()`
+#'   leaves out the fits, and [autoplot()][autoplot.rkmeans_sweep] draws the curves. `glance()` gives one row with a
+#'   column for each measure: the k that it suggests, or `NA` if the elbow is not clear or the best value lies at an end
+#'   of the range.
 #'
 #' @references
 #' Caliński, T. and Harabasz, J. (1974). A dendrite method for cluster analysis. *Communications in Statistics*, 3,
@@ -51,15 +63,19 @@
 #' Davies, D. L. and Bouldin, D. W. (1979). A cluster separation measure. *IEEE Transactions on Pattern Analysis and
 #' Machine Intelligence*, 1, 224–227.
 #'
+#' Tibshirani, R. and Walther, G. (2005). Cluster validation by prediction strength. *Journal of Computational and
+#' Graphical Statistics*, 14, 511–528.
+#'
 #' @examples
 #' set.seed(1)
-#' sweep <- choose_k(faithful, k = 1:6, measures = c("wss", "silhouette", "gap"), scale = TRUE)
+#' sweep <- choose_k(faithful, k = 1:6, measures = c("wss", "silhouette", "gap", "stability"), scale = TRUE)
 #' sweep
 #' glance(sweep)
 #' sweep$fit[["2"]]$centers
 #' @export
 choose_k <- function(x, k = 1:10, measures = c("wss", "silhouette"), ...,
-                     sample = NULL, B = 100L, d.power = 1, spaceH0 = c("scaledPCA", "original")) {
+                     sample = NULL, B = 100L, d.power = 1, spaceH0 = c("scaledPCA", "original"),
+                     gap_rule = c("firstSEmax", "firstmax", "globalSEmax", "globalmax", "Tibs2001SEmax")) {
   if (missing(x)) abort_missing("x", "the data to cluster")
   arguments <- rkmeans_arguments(...)
   k <- check_cluster_counts(k)
@@ -67,9 +83,9 @@ choose_k <- function(x, k = 1:10, measures = c("wss", "silhouette"), ...,
   measures <- check_measures(measures)
   sample <- check_sample(sample)
   gap <- as_gap(B, d.power, spaceH0)
+  gap_rule <- check_choice(gap_rule, eval(formals(choose_k)$gap_rule))
   table <- sweep_table(x, arguments)
   sweep <- as_sweep(table, k, arguments, draws_for_one = TRUE)
-  if ("silhouette" %in% measures && !is.null(table$weights)) abort_weighted("silhouette")
   if ("gap" %in% measures) check_gap_table(table, sweep$method)
   if ("davies_bouldin" %in% measures && identical(table$distance, "kl")) {
     abort_combination('The measure "davies_bouldin"', '`distance = "kl"`', "It needs a metric. Use another measure.")
@@ -81,13 +97,22 @@ choose_k <- function(x, k = 1:10, measures = c("wss", "silhouette"), ...,
       wss = NULL,
       silhouette = mean_silhouettes(table, found, sample, arguments$threads),
       gap = gap_columns(table, found, sweep, gap, arguments$threads),
+      stability = prediction_strengths(table, found, sweep, gap$sets, arguments$threads),
       found[measure]
     )
   })
   totals <- vapply(found$fits, `[[`, 0, "tot.withinss")
   fits <- stats::setNames(found$fits, found$k)
   columns <- c(list(k = found$k, tot.withinss = totals), unlist(columns, recursive = FALSE), list(fit = fits))
-  structure(list2DF(columns), class = c("rkmeans_sweep", "data.frame"))
+  structure(list2DF(columns), gap_rule = if ("gap" %in% measures) gap_rule, class = c("rkmeans_sweep", "data.frame"))
+}
+
+# Picking columns would drop the rule by which the gap suggests.
+#' @export
+`[.rkmeans_sweep` <- function(x, ...) {
+  picked <- NextMethod()
+  if (is.data.frame(picked)) attr(picked, "gap_rule") <- attr(x, "gap_rule")
+  picked
 }
 
 #' @param k As the user gave it to [choose_k()].
@@ -123,16 +148,18 @@ mean_silhouettes <- function(table, found, sample, threads) {
     # Each k has trimmed other rows, so they share no distances.
     for (at in which(several)) {
       kept <- !is.na(found$labels[[at]])
-      part <- replace(table, "rows", list((table$rows %||% seq_len(table$height))[kept]))
+      part <- table
+      part[c("rows", "weights")] <- list((table$rows %||% seq_len(table$height))[kept], table$weights[kept])
       positions <- cumsum(kept)[scored[kept[scored]]]
       widths <- silhouette_widths(part, list(found$labels[[at]][kept]), positions, threads)$width
-      means[[at]] <- mean(widths)
-      errors[[at]] <- sampling_error(drop(widths), sum(kept))
+      means[[at]] <- weighted_mean(widths, part$weights[positions])
+      errors[[at]] <- sampling_error(drop(widths), sum(kept), part$weights[positions])
     }
   } else if (any(several)) {
     widths <- silhouette_widths(table, found$labels[several], scored, threads)$width
-    means[several] <- rowMeans(widths)
-    if (!is.null(sample)) errors[several] <- apply(widths, 1L, sampling_error, rows_in_use(table))
+    weights <- table$weights[scored]
+    means[several] <- apply(widths, 1L, weighted_mean, weights)
+    if (!is.null(sample)) errors[several] <- apply(widths, 1L, sampling_error, rows_in_use(table), weights)
   }
   c(list(silhouette = means), if (!is.null(sample)) list(silhouette_se = errors))
 }
@@ -145,4 +172,19 @@ gap_columns <- function(table, found, sweep, gap, threads) {
   statistic <- engine_gap(table, found, sweep, gap, threads)
   rows <- seq_along(found$k)
   list(gap = unname(statistic[, "gap"])[rows], gap_se = unname(statistic[, "SE.sim"])[rows])
+}
+
+#' @inheritParams gap_columns
+#' @param halves Integer: how many halves to cluster, which is rounded up to whole splits.
+#' @return A list of columns.
+#' @noRd
+prediction_strengths <- function(table, found, sweep, halves, threads) {
+  sweep[c("k", "draws_for_one")] <- list(found$k, FALSE)
+  strengths <-
+    call_rust("prediction_strengths", table, sweep, (halves + 1L) %/% 2L, threads = threads, task = "Clustering halves")
+  splits <- rowSums(!is.na(strengths))
+  list(
+    stability = ifelse(splits > 0, rowMeans(strengths, na.rm = TRUE), NA_real_),
+    stability_se = apply(strengths, 1L, stats::sd, na.rm = TRUE) / sqrt(splits)
+  )
 }

@@ -5,22 +5,25 @@
 #' nearest other cluster.
 #'
 #' @param clusters A fit from [rkmeans()], [stats::kmeans()] or [rkcca()], or a factor or vector with each row's label.
-#'   Rows with the label `NA` are left out. A fit brings its columns, its scaling and its distance. Weighted
-#'   fits are refused.
+#'   Rows with the label `NA` are left out. A fit brings its columns, its scaling and its distance.
 #' @param x The data frame, matrix or sparse matrix that was clustered.
-#' @param ... Must be empty.
+#' @param ... Must be empty. `summary()` passes them to [cluster::summary.silhouette()].
 #' @param distance String or `NULL`: one of [the distances][rkmeans-distances]. By default that of the fit, or
 #'   Euclidean for labels.
 #' @param sample Integer or `NULL`. Scoring all rows takes time in proportion to the square of their number. With
 #'   `sample`, only that many random rows are scored. Each is still measured against all rows, so its width is exact,
 #'   and the mean is unbiased.
+#' @param weights Numeric vector or `NULL`: case weights, which a weighted [rkmeans()] fit needs again. A row counts
+#'   as that many copies, in the mean distances and in the mean width, and a row of weight 0 is left out. Its `a` leaves
+#'   out one copy of it, or all of it if its weight is below 1.
 #' @inheritParams rkmeans
 #'
 #' @return A matrix of class `c("rsilhouette", "silhouette")` with the columns `cluster`, `neighbor` and `sil_width`,
 #'   for `summary()`, [autoplot()][autoplot.rsilhouette] and `factoextra::fviz_silhouette()`. Whole-number labels are
 #'   kept, and others become their factor codes. A row alone in its cluster has width 0, and with one cluster all
 #'   widths are `NA`. If not all rows were scored, the attribute `"rows"` says which were. With `sample`, the attribute
-#'   `"se"` is the standard error of the mean width, which `print()` shows.
+#'   `"se"` is the standard error of the mean width, which `print()` shows. With `weights`, the attribute `"weights"`
+#'   has those of the scored rows. Other packages' functions ignore it.
 #'
 #' @references
 #' Rousseeuw, P. J. (1987). Silhouettes: a graphical aid to the interpretation and validation of cluster analysis.
@@ -36,7 +39,7 @@
 #' # Any labels will do, and a sample saves time on large data.
 #' rsilhouette(iris$Species, iris[, 1:4], sample = 50)
 #' @export
-rsilhouette <- function(clusters, x, ..., distance = NULL, sample = NULL, threads = NULL) {
+rsilhouette <- function(clusters, x, ..., distance = NULL, sample = NULL, weights = NULL, threads = NULL) {
   check_dots_empty(...)
   if (missing(clusters)) abort_missing("clusters", "a fit, or a label for each row")
   if (missing(x)) {
@@ -45,7 +48,6 @@ rsilhouette <- function(clusters, x, ..., distance = NULL, sample = NULL, thread
   sample <- check_sample(sample)
   fit <- if (is_fit(clusters)) as_fit(clusters)
   if (!is.null(fit)) {
-    if (isTRUE(fit$details$weighted)) abort_weighted("silhouette")
     labels <- unname(fit_labels(fit))
     table <- data_in_fit_units(fit, x)
   } else {
@@ -53,6 +55,7 @@ rsilhouette <- function(clusters, x, ..., distance = NULL, sample = NULL, thread
     table <- as_table(x)
     check_same_rows(table$height, length(labels), "x")
   }
+  names <- if (!is.null(fit$details$names)) cluster_names(fit)
   if (!is.null(distance)) {
     distance <- check_choice(distance, distances)
     check_distance_suits(distance, table, !is.null(table$scale), by_cells = FALSE, column_weights = NULL)
@@ -61,15 +64,17 @@ rsilhouette <- function(clusters, x, ..., distance = NULL, sample = NULL, thread
   }
   table["rows"] <- list(if (anyNA(labels)) which(!is.na(labels)))
   if (rows_in_use(table) == 0L) abort("argument", "Every label in `clusters` is missing.")
+  table <- with_weights(table, weights_of(clusters, weights, table$height))
   scored <- rows_to_score(table, sample)
-  widths <- score_rows(table, labels[!is.na(labels)], scored, fit, threads)
+  widths <- score_rows(table, if (is.null(table$rows)) labels else labels[table$rows], scored, fit, threads)
   # Its methods, such as summary(), are to work at once.
   loadNamespace("cluster")
   structure(
     widths,
     Ordered = FALSE, call = match.call(), class = c("rsilhouette", "silhouette"),
     rows = if (length(scored) < table$height) (table$rows %||% seq_len(table$height))[scored],
-    se = if (!is.null(sample)) sampling_error(widths[, "sil_width"], rows_in_use(table))
+    weights = table$weights[scored], cluster_names = names,
+    se = if (!is.null(sample)) sampling_error(widths[, "sil_width"], rows_in_use(table), table$weights[scored])
   )
 }
 
@@ -137,6 +142,7 @@ score_rows <- function(table, labels, scored, fit, threads) {
   }
   measurable <- if (is.null(fit$details$family)) table else measurable_table(fit, table)
   found <- if (is.null(measurable)) {
+    if (!is.null(table$weights)) abort_combination("`weights`", "this family", "Only flexclust can measure it.")
     family_widths(fit$details$family, table, match(labels, codes), scored)
   } else {
     silhouette_widths(measurable, list(match(labels, codes)), scored, threads)
@@ -159,25 +165,64 @@ silhouette_widths <- function(table, labels, scored, threads) {
 
 #' @param widths Double vector: a sample, drawn without replacement.
 #' @param population Integer.
+#' @param weights Double vector or `NULL`: their weights.
 #' @return The standard error of its mean.
 #' @noRd
-sampling_error <- function(widths, population) {
+sampling_error <- function(widths, population, weights = NULL) {
+  if (!is.null(weights)) widths <- (widths - weighted_mean(widths, weights)) * (weights / mean(weights))
   sqrt(stats::var(widths) / length(widths) * (1 - length(widths) / population))
+}
+
+#' @inheritParams sampling_error
+#' @return A number.
+#' @noRd
+weighted_mean <- function(widths, weights) {
+  if (is.null(weights)) mean(widths) else stats::weighted.mean(widths, weights / max(weights))
+}
+
+#' @param silhouette An object of class `"rsilhouette"`.
+#' @param rows Integer vector: some of its rows.
+#' @return Their mean width.
+#' @noRd
+mean_width <- function(silhouette, rows = seq_len(nrow(silhouette))) {
+  weighted_mean(silhouette[rows, "sil_width"], attr(silhouette, "weights")[rows])
+}
+
+#' @inheritParams mean_width
+#' @return A list of the rows of each cluster, named by its label.
+#' @noRd
+silhouette_members <- function(silhouette) {
+  split(seq_len(nrow(silhouette)), as.integer(silhouette[, "cluster"]))
+}
+
+#' @rdname rsilhouette
+#' @param object A result of `rsilhouette()`.
+#' @export
+summary.rsilhouette <- function(object, ...) {
+  loadNamespace("cluster")
+  result <- utils::getS3method("summary", "silhouette")(object, ...)
+  if (!is.null(attr(object, "weights"))) {
+    result$avg.width <- mean_width(object)
+    result$clus.avg.widths[] <- vapply(silhouette_members(object), mean_width, 0, silhouette = object)
+  }
+  result
 }
 
 #' @rdname rsilhouette
 #' @param digits Integer: significant digits.
 #' @export
 print.rsilhouette <- function(x, ..., digits = max(3L, getOption("digits") - 3L)) {
-  widths <- split(x[, "sil_width"], as.integer(x[, "cluster"]))
+  members <- silhouette_members(x)
   se <- attr(x, "se")
   rows <- count_of(nrow(x), if (is.null(se)) "row" else "sampled row")
-  say("Silhouette of ", rows, " in ", count_of(length(widths), "cluster"))
+  say("Silhouette of ", rows, " in ", count_of(length(members), "cluster"))
   say(
-    "Mean width: ", format(mean(x[, "sil_width"]), digits = digits),
+    if (is.null(attr(x, "weights"))) "Mean" else "Weighted mean", " width: ", format(mean_width(x), digits = digits),
     if (!is.null(se)) paste0(" (standard error ", format(se, digits = 2L), ")"), "\n"
   )
-  clusters <- list2DF(list(cluster = names(widths), rows = lengths(widths), mean_width = vapply(widths, mean, 0)))
+  means <- vapply(members, mean_width, 0, silhouette = x)
+  names <- attr(x, "cluster_names")[as.integer(names(members))] %||% names(members)
+  clusters <- list2DF(list(cluster = names, rows = lengths(members), mean_width = means))
   print_head(clusters, 30L, "cluster", digits = digits, row.names = FALSE)
   invisible(x)
 }

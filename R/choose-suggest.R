@@ -3,10 +3,10 @@
 #' The k after which the sum of squares stops falling by large factors
 #' @param k Ascending integer vector.
 #' @param values Double vector: a measure at each k.
-#' @param errors Double vector or `NULL`: its standard errors.
+#' @param ... What other measures need.
 #' @return The position of the elbow, or `NULL` if there is no clear one.
 #' @noRd
-find_elbow <- function(k, values, errors) {
+find_elbow <- function(k, values, ...) {
   # A poor fit can make the curve rise, and a sum of 0 has no logarithm.
   lowest <- cummin(values[values > 0])
   drops <- -diff(log(lowest)) / diff(k[values > 0])
@@ -27,23 +27,38 @@ find_bend <- function(k, values) {
 }
 
 #' @inheritParams find_elbow
-#' @return The position of the first point within a standard error of the first peak, as `print.clusGap()` picks.
+#' @param errors Double vector or `NULL`: the standard errors.
+#' @param gap_rule String or `NULL`. A sweep of format 1 has none, and picks as `print.clusGap()` does.
+#' @return A position.
 #' @noRd
-find_first_peak <- function(k, values, errors) cluster::maxSE(values, errors %||% (0 * values), "firstSEmax")
+find_peak <- function(k, values, errors, gap_rule) {
+  cluster::maxSE(values, errors %||% (0 * values), gap_rule %||% "firstSEmax")
+}
 
-# For each measure: its column, its title, and the function that picks a position from k, values and errors.
+# The prediction strength from which Tibshirani and Walther take clusters to be real.
+least_strength <- 0.8
+
+#' @inheritParams find_elbow
+#' @return The position of the most clusters that are stable, or `NULL` if none are.
+#' @noRd
+find_last_stable <- function(k, values, ...) {
+  if (any(values >= least_strength)) max(which(values >= least_strength))
+}
+
+# For each measure: its column, its title, and the function that picks a position from a curve.
 sweep_measures <- list(
   wss = list(column = "tot.withinss", title = "Within-cluster sum of squares", pick = find_elbow),
   silhouette = list(
-    column = "silhouette", title = "Mean silhouette width", pick = function(k, values, errors) which.max(values)
+    column = "silhouette", title = "Mean silhouette width", pick = function(k, values, ...) which.max(values)
   ),
-  gap = list(column = "gap", title = "Gap statistic", pick = find_first_peak),
+  gap = list(column = "gap", title = "Gap statistic", pick = find_peak),
+  stability = list(column = "stability", title = "Prediction strength", pick = find_last_stable),
   calinski_harabasz = list(
     column = "calinski_harabasz", title = "Calinski-Harabasz index",
-    pick = function(k, values, errors) which.max(values)
+    pick = function(k, values, ...) which.max(values)
   ),
   davies_bouldin = list(
-    column = "davies_bouldin", title = "Davies-Bouldin index", pick = function(k, values, errors) which.min(values)
+    column = "davies_bouldin", title = "Davies-Bouldin index", pick = function(k, values, ...) which.min(values)
   )
 )
 
@@ -60,26 +75,32 @@ sweep_curves <- function(sweep) {
     curve <- list(
       k = sweep$k[rows], values = sweep[[measure$column]][rows], errors = sweep[[paste0(measure$column, "_se")]][rows]
     )
-    c(curve, title = measure$title, suggest_k(name, curve, max(sweep$k, 0L)))
+    c(curve, title = measure$title, suggest_k(name, curve, max(sweep$k, 0L), attr(sweep, "gap_rule")))
   })
 }
 
 #' @param name String: a measure.
 #' @param curve A list of `k`, `values` and `errors`.
 #' @param highest Integer: the highest k that was tried.
-#' @return A list of the `suggested` k and the `doubt`: `"none"`, `"gentle"` for no clear elbow, or `"end"` for a best
-#'   value at an end of the range that other k lie beyond.
+#' @inheritParams find_peak
+#' @return A list of the `suggested` k and the `doubt`: `"none"`, `"gentle"` for no clear elbow, `"unstable"` where only
+#'   a k below the range could be stable, or `"end"` for a best value at an end of the range that other k lie beyond.
 #' @noRd
-suggest_k <- function(name, curve, highest) {
+suggest_k <- function(name, curve, highest, gap_rule) {
   if (length(curve$k) < 2L) {
     return(list(suggested = NA_integer_, doubt = "none"))
   }
-  picked <- do.call(sweep_measures[[name]]$pick, curve)
+  picked <- do.call(sweep_measures[[name]]$pick, c(curve, list(gap_rule = gap_rule)))
+  if (is.null(picked) && name == "stability") {
+    # One cluster is always stable, so it need not have been tried.
+    is_one <- curve$k[[1L]] == 2L
+    return(list(suggested = if (is_one) 1L else NA_integer_, doubt = if (is_one) "none" else "unstable"))
+  }
   if (is.null(picked)) {
     return(list(suggested = curve$k[find_bend(curve$k, curve$values) %||% NA_integer_], doubt = "gentle"))
   }
   k <- curve$k[[picked]]
-  is_at_end <- k == highest || picked == 1L && k > if (name == "gap") 1L else 2L
+  is_at_end <- k == highest || name != "stability" && picked == 1L && k > if (name == "gap") 1L else 2L
   list(suggested = k, doubt = if (is_at_end) "end" else "none")
 }
 
@@ -108,6 +129,7 @@ sweep_advice <- function(curves) {
     if (any(doubt == "gentle")) {
       paste0("There is no clear elbow", if (length(bend) > 0L) paste(", only a gentle one at k =", bend), ".")
     },
+    if (any(doubt == "unstable")) "No k in this range is stable, so try fewer clusters.",
     if (any(doubt == "end")) {
       paste0("Best at the end of the range, so try a wider one: ", toString(labels[doubt == "end"]), ".")
     },

@@ -66,7 +66,7 @@ hand_over <- function(x, k, group, settings, reason, refused) {
     if (is.null(fit) || isTRUE(total_distance(found) < total_distance(fit))) fit <- found
   }
   fit@call <- settings$call
-  attr(fit, "details") <- list(prescaling = table$prescaling)
+  attr(fit, "details") <- list(prescaling = table$prescaling, nstart = settings$nstart)
   if (fit@k < start$k) warn("empty_cluster", "flexclust dropped empty clusters, leaving ", fit@k, " of ", start$k, ".")
   if (!fit@converged) warn_not_converged(fit@iter, "`iter.max` in `control`")
   fit

@@ -33,7 +33,7 @@ new_kcca <- function(table, found, settings) {
   # flexclust has no slots for these.
   if (!is.null(table$weights)) attr(fit, "weights") <- pmax(for_all_rows(table$weights, table), 0, na.rm = TRUE)
   if (!is.null(table$scale)) attr(fit, "scaling") <- table[c("center", "scale")]
-  attr(fit, "details") <- list(prescaling = table$prescaling)
+  attr(fit, "details") <- list(prescaling = table$prescaling, nstart = settings$nstart, effort = settings$effort)
   fit
 }
 

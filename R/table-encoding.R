@@ -83,7 +83,7 @@ learn_levels <- function(values, name) {
   if (length(levels) == 0L) {
     abort("missing", "Column `", name, "` of `x` is empty.", hint = "Leave it out of `columns`.")
   }
-  if (length(levels) > 3L && length(levels) >= 0.8 * sum(!is.na(values))) {
+  if (is_identifying(length(levels), values)) {
     abort(
       "identifier", "`", name, "` has ", count_of(length(levels), "level"), " in ", count_of(length(values), "row"),
       ", so it tells rows apart and cannot group them.",
@@ -94,6 +94,14 @@ learn_levels <- function(values, name) {
     inform("text_levels", "`", name, "` is clustered as ", count_of(length(levels), "level"), ".\n", advice)
   }
   if (is.factor(values)) levels else sort(levels, method = "radix")
+}
+
+#' @param count Integer: the number of levels.
+#' @inheritParams learn_levels
+#' @return Logical: whether they tell rows apart, and so cannot group them.
+#' @noRd
+is_identifying <- function(count, values) {
+  count > 3L && count >= 0.8 * sum(!is.na(values))
 }
 
 #' @param text A character vector.

@@ -15,7 +15,8 @@ choose_k(
   sample = NULL,
   B = 100L,
   d.power = 1,
-  spaceH0 = c("scaledPCA", "original")
+  spaceH0 = c("scaledPCA", "original"),
+  gap_rule = c("firstSEmax", "firstmax", "globalSEmax", "globalmax", "Tibs2001SEmax")
 )
 
 \method{print}{rkmeans_sweep}(x, ..., digits = max(3L, getOption("digits") - 3L))
@@ -35,21 +36,28 @@ a message.}
 \code{"calinski_harabasz"} for the silhouette.}
 
 \item{...}{Passed on to \code{\link[=rkmeans]{rkmeans()}}, such as \code{nstart}, \code{scale}, \code{columns} or \code{distance}. The measures see the data
-as the fits do, and leave out the rows that those trim. The silhouette and the gap statistic refuse \code{weights}. The
-gap's reference sets are uniform numbers, so it also refuses factors, \code{trim}, missing cells and other distances.}
+as the fits do, and leave out the rows that those trim. The gap's reference sets are uniform numbers, so it refuses
+\code{weights}, factors, \code{trim}, missing cells and other distances.}
 
 \item{sample}{Integer or \code{NULL}: how many rows the silhouette scores, as in \code{\link[=rsilhouette]{rsilhouette()}}. All k share the sample.}
 
-\item{B, d.power, spaceH0}{For the gap statistic, as in \code{\link[=rclusGap]{rclusGap()}}.}
+\item{B}{Integer, at least 2: the gap's number of reference sets, and the number of halves that stability clusters.}
+
+\item{d.power, spaceH0}{For the gap statistic, as in \code{\link[=rclusGap]{rclusGap()}}.}
+
+\item{gap_rule}{String: how the gap suggests a k, as the \code{method} of \code{\link[cluster:maxSE]{cluster::maxSE()}}. \code{"firstSEmax"} takes the
+first k within a standard error of the first peak, and \code{"firstmax"} that peak. \code{"globalSEmax"} and \code{"globalmax"} do
+so for the highest peak. \code{"Tibs2001SEmax"} takes the first k that the next does not beat by a standard error.}
 
 \item{digits}{Integer: significant digits.}
 }
 \value{
 A data frame of class \code{"rkmeans_sweep"} with a row for each k, in ascending order: \code{k}, \code{tot.withinss}, a
-column for each other measure, \code{gap_se} with the gap, \code{silhouette_se} with \code{sample}, and the list column \code{fit},
-whose elements are named by k. \code{print()} adds the k that each measure suggests, \code{tidy()} leaves out the fits, and
-\link[=autoplot.rkmeans_sweep]{autoplot()} draws the curves. \code{glance()} gives one row with a column for each measure:
-the k that it suggests, or \code{NA} if the elbow is not clear or the best value lies at an end of the range.
+column for each other measure, the standard errors \code{gap_se}, \code{stability_se} and (with \code{sample}) \code{silhouette_se},
+and the list column \code{fit}, whose elements are named by k. \code{print()} adds the k that each measure suggests, \code{tidy()}
+leaves out the fits, and \link[=autoplot.rkmeans_sweep]{autoplot()} draws the curves. \code{glance()} gives one row with a
+column for each measure: the k that it suggests, or \code{NA} if the elbow is not clear or the best value lies at an end
+of the range.
 }
 \description{
 Clusters the data for each \code{k}, scores every fit, and keeps the fits, so that you can take one without fitting it
@@ -60,7 +68,8 @@ again. No measure needs a distance matrix.
    Measure \tab Compares \tab Suggests the k with \cr
    \code{"wss"} \tab the total within-cluster sum of squares \tab the elbow \cr
    \code{"silhouette"} \tab each row's own cluster with the next nearest \tab the highest mean width \cr
-   \code{"gap"} \tab the clusters with those of uniform data \tab the first gap within a standard error of the first peak \cr
+   \code{"gap"} \tab the clusters with those of uniform data \tab the first peak, by \code{gap_rule} \cr
+   \code{"stability"} \tab the clusters of two halves of the rows \tab the most clusters whose strength is 0.8 or more \cr
    \code{"calinski_harabasz"} \tab the variance between clusters with that within \tab the highest ratio \cr
    \code{"davies_bouldin"} \tab clusters' radii with the distances between them \tab the lowest ratio \cr
 }
@@ -71,9 +80,15 @@ range must reach past it. Below a multiple of 2.5, which data without groups sel
 elbow. \code{print()} and the plot then show the gentle one: the point furthest below the line between the curve's ends.
 They also say where a best value lies at an end of the range, beyond which there may be a better one.
 
-Only the gap can suggest k = 1, where the last two and the silhouette are \code{NA}. The last three are \code{NA} where every
-cluster is a single point. The silhouette and, unless \code{d.power = 2}, the gap take time in proportion to the square of
-the number of rows.
+Stability is Tibshirani and Walther's \emph{prediction strength}. The rows are split in two at random, and each half is
+clustered. For each cluster of one half, it takes the share of its pairs of rows that the other half's centres also
+put together. The lowest share counts, and is averaged over all halves. A half has at most 10,000 rows, or 100 for
+each of the most clusters. The strength is 1 at k = 1, and \code{NA} where a half has under two rows for each cluster. A
+long cloud is cut in the same place every time, so it can be stable without having groups.
+
+Only the gap and stability can suggest k = 1, where the silhouette and the last two are \code{NA}. Those two and the gap
+are \code{NA} where every cluster is a single point. The silhouette and, unless \code{d.power = 2}, the gap take time in
+proportion to the square of the number of rows.
 }
 
 \section{The fits}{
@@ -85,7 +100,7 @@ gap's reference sets are clustered in the same way.
 
 \examples{
 set.seed(1)
-sweep <- choose_k(faithful, k = 1:6, measures = c("wss", "silhouette", "gap"), scale = TRUE)
+sweep <- choose_k(faithful, k = 1:6, measures = c("wss", "silhouette", "gap", "stability"), scale = TRUE)
 sweep
 glance(sweep)
 sweep$fit[["2"]]$centers
@@ -96,4 +111,7 @@ Caliński, T. and Harabasz, J. (1974). A dendrite method for cluster analysis. \
 
 Davies, D. L. and Bouldin, D. W. (1979). A cluster separation measure. \emph{IEEE Transactions on Pattern Analysis and
 Machine Intelligence}, 1, 224–227.
+
+Tibshirani, R. and Walther, G. (2005). Cluster validation by prediction strength. \emph{Journal of Computational and
+Graphical Statistics}, 14, 511–528.
 }

@@ -2,21 +2,31 @@
 % Please edit documentation in R/choose-silhouette.R
 \name{rsilhouette}
 \alias{rsilhouette}
+\alias{summary.rsilhouette}
 \alias{print.rsilhouette}
 \title{Silhouette widths without a distance matrix}
 \usage{
-rsilhouette(clusters, x, ..., distance = NULL, sample = NULL, threads = NULL)
+rsilhouette(
+  clusters,
+  x,
+  ...,
+  distance = NULL,
+  sample = NULL,
+  weights = NULL,
+  threads = NULL
+)
+
+\method{summary}{rsilhouette}(object, ...)
 
 \method{print}{rsilhouette}(x, ..., digits = max(3L, getOption("digits") - 3L))
 }
 \arguments{
 \item{clusters}{A fit from \code{\link[=rkmeans]{rkmeans()}}, \code{\link[stats:kmeans]{stats::kmeans()}} or \code{\link[=rkcca]{rkcca()}}, or a factor or vector with each row's label.
-Rows with the label \code{NA} are left out. A fit brings its columns, its scaling and its distance. Weighted
-fits are refused.}
+Rows with the label \code{NA} are left out. A fit brings its columns, its scaling and its distance.}
 
 \item{x}{The data frame, matrix or sparse matrix that was clustered.}
 
-\item{...}{Must be empty.}
+\item{...}{Must be empty. \code{summary()} passes them to \code{\link[cluster:summary.silhouette]{cluster::summary.silhouette()}}.}
 
 \item{distance}{String or \code{NULL}: one of \link[=rkmeans-distances]{the distances}. By default that of the fit, or
 Euclidean for labels.}
@@ -25,8 +35,14 @@ Euclidean for labels.}
 \code{sample}, only that many random rows are scored. Each is still measured against all rows, so its width is exact,
 and the mean is unbiased.}
 
+\item{weights}{Numeric vector or \code{NULL}: case weights, which a weighted \code{\link[=rkmeans]{rkmeans()}} fit needs again. A row counts
+as that many copies, in the mean distances and in the mean width, and a row of weight 0 is left out. Its \code{a} leaves
+out one copy of it, or all of it if its weight is below 1.}
+
 \item{threads}{Integer or \code{NULL}: how many threads to use; see \link{rkmeans-package} for the default. Results never
 depend on it.}
+
+\item{object}{A result of \code{rsilhouette()}.}
 
 \item{digits}{Integer: significant digits.}
 }
@@ -35,7 +51,8 @@ A matrix of class \code{c("rsilhouette", "silhouette")} with the columns \code{c
 for \code{summary()}, \link[=autoplot.rsilhouette]{autoplot()} and \code{factoextra::fviz_silhouette()}. Whole-number labels are
 kept, and others become their factor codes. A row alone in its cluster has width 0, and with one cluster all
 widths are \code{NA}. If not all rows were scored, the attribute \code{"rows"} says which were. With \code{sample}, the attribute
-\code{"se"} is the standard error of the mean width, which \code{print()} shows.
+\code{"se"} is the standard error of the mean width, which \code{print()} shows. With \code{weights}, the attribute \code{"weights"}
+has those of the scored rows. Other packages' functions ignore it.
 }
 \description{
 Gives what \code{cluster::silhouette(labels, dist(x))} gives, in memory that grows only with the number of rows. A row's

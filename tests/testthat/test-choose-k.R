@@ -121,7 +121,7 @@ test_that("bad arguments are refused in the user's name", {
     expect_error(choose_k(six, k), "`k`", class = "rkmeans_error_argument")
   }
   expect_error(choose_k(six, 2L, "elbows"), "`measures`", class = "rkmeans_error_argument")
-  expect_error(choose_k(six, 2L, "silhouette", weights = 1:6), class = "rkmeans_error_weights")
+  expect_error(choose_k(six, 2L, "gap", weights = 1:6), class = "rkmeans_error_weights")
   expect_error(choose_k(c(six, NA), 2L), "na.rm", class = "rkmeans_error_missing")
   error <- expect_error(choose_k(six, 2L, nstarts = 5), "nstarts", class = "rkmeans_error_argument")
   expect_identical(conditionCall(error), quote(choose_k(six, 2L, nstarts = 5)))

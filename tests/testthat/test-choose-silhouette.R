@@ -95,3 +95,32 @@ test_that("bad input is refused", {
   expect_error(rsilhouette(rkmeans(six, 2L, weights = 1:6), six), class = "rkmeans_error_weights")
   expect_error(rsilhouette(1:6, six, sample = 0.1), class = "rkmeans_error_argument")
 })
+
+test_that("whole weights act as repeated rows", {
+  set.seed(9)
+  x <- matrix(rexp(600L) * rbinom(600L, 1L, 0.8), 200L) + c(1, 0)
+  x[, 1L] <- x[, 1L] + 0.1
+  labels <- c(4L, sample.int(3L, 199L, replace = TRUE))
+  times <- c(3L, sample(0:4, 199L, replace = TRUE))
+  copies <- rep(1:200, times)
+  for (case in list(list(x), list(x, distance = "manhattan"), list(Matrix::Matrix(x, sparse = TRUE)))) {
+    weighted <- do.call(rsilhouette, c(list(labels), case, list(weights = times)))
+    repeated <- do.call(rsilhouette, c(list(labels[copies], x[copies, ]), case[-1L]))
+    expect_identical(attr(weighted, "rows"), which(times > 0L))
+    expect_equal(weighted[, 1:3], repeated[!duplicated(copies), 1:3])
+    means <- c("avg.width", "clus.avg.widths")
+    expect_equal(summary(weighted)[means], summary(repeated)[means])
+  }
+  expect_equal(rsilhouette(labels, x, weights = rep(0.005, 200L))[, 1:3], rsilhouette(labels, x)[, 1:3])
+})
+
+test_that("a sweep's silhouette is that of its weighted fits", {
+  set.seed(10)
+  weights <- c(0, rexp(149L))
+  for (trim in c(0, 0.1)) {
+    sweep <- choose_k(iris[1:4], 2:3, "silhouette", weights = weights, trim = trim)
+    widths <- lapply(sweep$fit, rsilhouette, iris, weights = weights)
+    expect_equal(sweep$silhouette, vapply(widths, function(one) summary(one)$avg.width, 0), ignore_attr = TRUE)
+  }
+  expect_output(print(widths[[1L]]), "Weighted mean width")
+})

@@ -23,9 +23,7 @@ fn fit_sweep(table: List, sweep: List, record: &str, with_indices: bool, session
         let (kmeans, sweep) = read_sweep(&sweep, input.distance, read_history(record))?;
         let Swept { models, distinct, indices } =
             kmeans.fit_sweep(&input.prepare(None, runtime)?, sweep, with_indices, &mut RSampler::default(), runtime)?;
-        let index = |at: usize| {
-            output::collect(indices.iter().map(|pair| if pair[at].is_nan() { f64::na() } else { pair[at] }))
-        };
+        let index = |at: usize| output::or_missing(indices.iter().map(|pair| pair[at]));
         Ok(list!(
             results = List::from_values(models.iter().map(write_model).collect::<Outcome<Vec<_>>>()?),
             distinct = distinct as i32,
@@ -87,6 +85,18 @@ fn reference_dispersions(rows: i32, sides: Robj, sets: i32, sweep: List, power: 
     })
 }
 
+/// A matrix of prediction strengths, with a row for each number of clusters and a column for each split.
+#[extendr]
+fn prediction_strengths(table: List, sweep: List, splits: i32, session: List) -> Robj {
+    session::run(&session, |runtime| {
+        let input = Input::new(&table)?;
+        let (kmeans, sweep) = read_sweep(&sweep, input.distance, History::Nothing)?;
+        let (data, seed) = (input.prepare(None, runtime)?, RSampler::default().seed()?);
+        let strengths = kmeans.prediction_strengths(&data, &sweep, splits as usize, seed, runtime)?.concat();
+        output::shaped(output::or_missing(strengths.into_iter())?, sweep.clusters.len(), splits as usize)
+    })
+}
+
 fn read_labels(labels: &List) -> Outcome<Vec<Vec<u32>>> {
     labels.values().map(|labels| values::indexes(&labels)).collect()
 }
@@ -101,4 +111,5 @@ extendr_module! {
     fn silhouette_widths;
     fn log_dispersions;
     fn reference_dispersions;
+    fn prediction_strengths;
 }

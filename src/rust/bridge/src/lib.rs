@@ -5,6 +5,7 @@ use extendr_api::prelude::*;
 
 mod centroids;
 mod choose;
+mod explain;
 mod failure;
 mod fit;
 mod input;
@@ -17,15 +18,18 @@ mod sampler;
 mod session;
 mod settings;
 mod shard;
+mod stability;
 mod values;
 
 extendr_module! {
     mod rkmeans;
     use centroids;
     use choose;
+    use explain;
     use fit;
     use predict;
     use recommend;
     use session;
     use shard;
+    use stability;
 }

@@ -64,6 +64,11 @@ pub fn collect<T: Element>(values: impl ExactSizeIterator<Item = T>) -> Outcome<
     })
 }
 
+/// Numbers with `NA` for NaN.
+pub fn or_missing(values: impl ExactSizeIterator<Item = f64>) -> Outcome<Robj> {
+    collect(values.map(|x| if x.is_nan() { f64::na() } else { x }))
+}
+
 /// Indexes as R counts them, from 1, with `NA` for a row that is left out.
 pub fn indexes(values: &[u32]) -> Outcome<Robj> {
     collect(values.iter().map(|&index| if index == LEFT_OUT { NA_INTEGER } else { index as i32 + 1 }))

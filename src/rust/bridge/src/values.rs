@@ -5,7 +5,7 @@ use std::ffi::CStr;
 
 use extendr_api::prelude::*;
 use ndarray::{ArrayView2, ShapeBuilder};
-use rkmeans_core::buffer;
+use rkmeans_core::{buffer, LEFT_OUT};
 
 use crate::failure::{Failure, Outcome};
 use crate::r_api::{
@@ -57,6 +57,11 @@ pub fn count(value: &Robj) -> Outcome<usize> {
 /// R's indexes, counted from 0.
 pub fn indexes(vector: &Robj) -> Outcome<Vec<u32>> {
     Ok(buffer::collect(integers(vector)?.iter().map(|&index| index as u32 - 1))?)
+}
+
+/// Like [`indexes`], where a row with `NA` is left out.
+pub fn labels(vector: &Robj) -> Outcome<Vec<u32>> {
+    Ok(buffer::collect(integers(vector)?.iter().map(|&label| if label > 0 { label as u32 - 1 } else { LEFT_OUT }))?)
 }
 
 pub fn matrix(matrix: &Robj) -> Outcome<ArrayView2<'_, f64>> {

@@ -31,6 +31,7 @@ pub mod predict;
 pub mod random;
 pub mod recommend;
 pub mod report;
+pub mod resample;
 pub mod runtime;
 mod sample;
 pub mod search;
@@ -38,6 +39,7 @@ pub mod shard;
 mod shortlist;
 pub mod simd;
 pub mod solution;
+pub mod summary;
 pub mod sums;
 
 pub use algorithm::assignment::{Rule, SizeLimits};

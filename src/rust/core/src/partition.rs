@@ -1,5 +1,6 @@
 //! Rows divided into clusters, however that came about.
 
+use crate::data::Weights;
 use crate::{buffer, Result};
 
 /// The label of a row that belongs to no cluster.
@@ -26,6 +27,13 @@ impl<'a> Partition<'a> {
         let mut sizes = vec![0; self.clusters];
         self.labelled().for_each(|(_, cluster)| sizes[cluster] += 1);
         sizes
+    }
+
+    /// Each cluster's total weight.
+    pub fn masses(&self, weights: &Weights) -> Vec<f64> {
+        let mut masses = vec![0.0; self.clusters];
+        self.labelled().for_each(|(row, cluster)| masses[cluster] += weights.get(row as usize));
+        masses
     }
 
     /// The rows of each cluster.

@@ -109,7 +109,7 @@ impl Frame {
 }
 
 /// The power of two that brings `magnitude` to about 2^`exponent`, as far as `f64` allows.
-pub(super) fn power_of_two(magnitude: f64, exponent: i64) -> f64 {
+pub(crate) fn power_of_two(magnitude: f64, exponent: i64) -> f64 {
     if magnitude == 0.0 {
         return 1.0;
     }

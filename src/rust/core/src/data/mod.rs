@@ -17,6 +17,7 @@ use std::sync::OnceLock;
 pub use borrowed::{Borrowed, Loaded};
 pub use centre_index::{CentreIndex, MovingIndex};
 pub use dense::Dense;
+pub(crate) use frame::power_of_two;
 pub use frame::Frame;
 pub use in_place::{InPlace, InPlaceMeans};
 pub use sparse::{Sparse, SparseTable};

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use crate::data::{Rows, Weights};
+use crate::data::Rows;
 use crate::diagnostics::pairwise::{Echo, Panel, Strip, PANEL};
 use crate::family::Dissimilarity;
 use crate::{buffer, Partition, Result, Runtime};
@@ -27,6 +27,8 @@ pub struct Cells<R> {
     pub spans: Vec<Range<usize>>,
     /// The rows in each slot.
     pub sizes: Vec<usize>,
+    /// Their total weight, on the scale of the rows' own.
+    pub masses: Vec<f64>,
 }
 
 /// One thread's working space.
@@ -39,12 +41,13 @@ pub struct Tally {
 impl<R: Rows> Cells<R> {
     pub fn new(rows: &R, partitions: &[Partition], runtime: &Runtime) -> Result<Self> {
         let mut order = buffer::collect(0..rows.count() as u32)?;
-        let (mut spans, mut sizes) = (Vec::new(), Vec::new());
+        let (mut spans, mut sizes, mut masses) = (Vec::new(), Vec::new(), Vec::new());
         for partition in partitions {
             runtime.check()?;
             order = partition.sort(order.into_iter())?.0;
             spans.push(sizes.len()..sizes.len() + partition.clusters);
             sizes.extend(partition.sizes());
+            masses.extend(partition.masses(rows.weights()));
         }
         let together = |&a: &u32, &b: &u32| partitions.iter().all(|by| by.labels[a as usize] == by.labels[b as usize]);
         let cells = || order.chunk_by(together).flat_map(|cell| cell.chunks(stretch(rows)));
@@ -57,7 +60,15 @@ impl<R: Rows> Cells<R> {
                 partitions.iter().zip(&spans).map(|(by, span)| span.start as u32 + by.labels[cell[0] as usize]),
             );
         }
-        Ok(Self { rows: rows.select(&order, Weights::EQUAL)?, order, ends, slots, spans, sizes })
+        Ok(Self {
+            rows: rows.select(&order, rows.weights().select(&order)?)?,
+            order,
+            ends,
+            slots,
+            spans,
+            sizes,
+            masses,
+        })
     }
 
     /// A rough time to measure that many rows against all.
@@ -78,7 +89,7 @@ impl<R: Rows> Cells<R> {
         tally.sums.fill(Strip::zeroed());
     }
 
-    /// Adds the distances from a range of [`Self::rows`].
+    /// Adds the distances from a range of [`Self::rows`], each times that row's weight.
     pub fn add(&self, tally: &mut Tally, range: Range<usize>, runtime: &Runtime) -> Result<()> {
         self.add_both_ways(tally, range, &mut [], runtime)
     }

@@ -113,6 +113,7 @@ impl Panel {
         simd: S,
         first: usize,
         entries: impl Entries<N>,
+        weights: Option<[f64; N]>,
         totals: &mut [S::f64s; VECTORS],
         echoes: &mut [Echo],
     ) {
@@ -141,6 +142,11 @@ impl Panel {
                     {
                         *x = jaccard(*x, size + held);
                     }
+                }
+            }
+            if let Some(weights) = weights {
+                for x in distances.iter_mut() {
+                    *x = simd.mul_f64s(*x, simd.splat_f64s(weights[row]));
                 }
             }
             for v in 0..VECTORS {
@@ -242,6 +248,7 @@ impl<R: Rows> Kernel for AddDistances<'_, R> {
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
         let Self { panel, rows, run, slots, sums, echoes } = self;
+        let is_weighted = !rows.weights().are_equal();
         for first in (0..PANEL).step_by(VECTORS * S::F64_LANES) {
             let mut totals = [simd.splat_f64s(0.0); VECTORS];
             let mut row = run.start;
@@ -254,12 +261,14 @@ impl<R: Rows> Kernel for AddDistances<'_, R> {
                         simd,
                         first,
                         this.zip(next).map(|((column, a), (_, b))| (column, [a, b])),
+                        is_weighted.then(|| [rows.weight(row), rows.weight(row + 1)]),
                         &mut totals,
                         echoes,
                     );
                     row += 2;
                 } else {
-                    panel.measure(simd, first, this.map(|(column, x)| (column, [x])), &mut totals, echoes);
+                    let weights = is_weighted.then(|| [rows.weight(row)]);
+                    panel.measure(simd, first, this.map(|(column, x)| (column, [x])), weights, &mut totals, echoes);
                     row += 1;
                 }
             }

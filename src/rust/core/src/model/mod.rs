@@ -3,6 +3,7 @@
 mod assigner;
 mod fitted;
 mod params;
+mod resampled;
 
 pub use assigner::Assigner;
 pub use fitted::Model;

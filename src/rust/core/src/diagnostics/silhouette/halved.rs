@@ -20,9 +20,10 @@ struct Band {
     is_last: bool,
 }
 
-/// The widths, in the order of the cells' rows.
+/// The widths, in the order of the cells' rows, which must have no weights.
 pub fn widths<R: Rows>(cells: &Cells<R>, distance: Dissimilarity, runtime: &Runtime) -> Result<Vec<Width>> {
     let (count, sizes) = (cells.rows.count(), &cells.sizes[..]);
+    let masses = &cells.masses[..];
     let bands = cut(sizes);
     let mut views = buffer::filled(count, View::BLANK)?;
     // Each row's distance from the bands so far of the current cluster.
@@ -38,15 +39,15 @@ pub fn widths<R: Rows>(cells: &Cells<R>, distance: Dissimilarity, runtime: &Runt
         })?;
         for (band, (ahead, echoes)) in wave.iter().zip(parts) {
             for (row, mut view) in band.rows.clone().zip(ahead) {
-                view.meet(band.cluster, heard[row], band.cluster, sizes);
+                view.meet(band.cluster, heard[row], band.cluster, masses);
                 view.nearest = if views[row].nearest < view.nearest { views[row].nearest } else { view.nearest };
-                widths.push(view.width(sizes[band.cluster], distance.reflexive(cells.rows.entries(row))));
+                widths.push(view.width(masses[band.cluster] - 1.0, distance.reflexive(cells.rows.entries(row))));
             }
             let later = band.rows.end..;
             heard[later.clone()].iter_mut().zip(echoes).for_each(|(heard, echo)| *heard += echo);
             if band.is_last {
                 for (view, heard) in views[later.clone()].iter_mut().zip(&mut heard[later]) {
-                    view.meet(band.cluster, std::mem::take(heard), usize::MAX, sizes);
+                    view.meet(band.cluster, std::mem::take(heard), usize::MAX, masses);
                 }
             }
         }
@@ -87,7 +88,7 @@ impl Band {
                 views
                     .iter_mut()
                     .zip(sums.0)
-                    .for_each(|(view, sum)| view.meet(cluster, sum, self.cluster, &cells.sizes));
+                    .for_each(|(view, sum)| view.meet(cluster, sum, self.cluster, &cells.masses));
             }
         }
         runtime.advance(1);

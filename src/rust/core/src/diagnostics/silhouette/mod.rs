@@ -23,6 +23,9 @@ unsafe impl Zeroable for Width {}
 
 /// The widths of the `scored` rows, each measured against all rows: for one row after another, a
 /// width for each partition. A partition must have two clusters or more, and no empty one.
+///
+/// A weight counts as that many copies. A row is compared with its cluster less one copy of itself, or
+/// less all of itself if it weighs under 1.
 pub fn widths<R: Rows>(
     rows: &R,
     partitions: &[Partition],
@@ -35,7 +38,8 @@ pub fn widths<R: Rows>(
     cells.order.iter().zip(0..).for_each(|(&row, position)| positions[row as usize] = position);
 
     if let [partition] = partitions {
-        if scored.len() == rows.count() && rows.count() >= 2 * PANEL * partition.clusters {
+        if scored.len() == rows.count() && rows.count() >= 2 * PANEL * partition.clusters && rows.weights().are_equal()
+        {
             let widths = halved::widths(&cells, distance, runtime)?;
             return buffer::collect(scored.iter().map(|&row| widths[positions[row as usize] as usize]));
         }
@@ -49,15 +53,16 @@ pub fn widths<R: Rows>(
         cells.begin(tally, scored.iter().map(|&row| positions[row as usize] as usize));
         cells.add(tally, 0..rows.count(), runtime)?;
         for (lane, (&row, widths)) in scored.iter().zip(widths.chunks_mut(partitions.len())).enumerate() {
-            let to_itself = distance.reflexive(rows.entries(row as usize));
+            let copy = rows.weight(row as usize).min(1.0 / rows.weights().restore(1.0));
+            let to_itself = copy * distance.reflexive(rows.entries(row as usize));
             for ((width, partition), span) in widths.iter_mut().zip(partitions).zip(&cells.spans) {
-                let (own, sizes) = (partition.labels[row as usize] as usize, &cells.sizes[span.clone()]);
+                let (own, masses) = (partition.labels[row as usize] as usize, &cells.masses[span.clone()]);
                 let mut view = View::BLANK;
                 tally.sums[span.clone()]
                     .iter()
                     .enumerate()
-                    .for_each(|(cluster, sums)| view.meet(cluster, sums.0[lane], own, sizes));
-                *width = view.width(sizes[own], to_itself);
+                    .for_each(|(cluster, sums)| view.meet(cluster, sums.0[lane], own, masses));
+                *width = view.width(masses[own] - copy, to_itself);
             }
         }
         runtime.advance(1);
@@ -78,8 +83,8 @@ impl View {
     const BLANK: Self = Self { own_sum: 0.0, nearest: (f64::INFINITY, u32::MAX) };
 
     /// `sum` is the row's total distance from another cluster, or from part of its `own`.
-    fn meet(&mut self, cluster: usize, sum: f64, own: usize, sizes: &[usize]) {
-        let seen = (sum / sizes[cluster] as f64, cluster as u32);
+    fn meet(&mut self, cluster: usize, sum: f64, own: usize, masses: &[f64]) {
+        let seen = (sum / masses[cluster], cluster as u32);
         if cluster == own {
             self.own_sum += sum;
         } else if seen < self.nearest {
@@ -87,10 +92,11 @@ impl View {
         }
     }
 
-    fn width(self, own_size: usize, to_itself: f64) -> Width {
+    /// `fellows` is the weight of the rest of its cluster.
+    fn width(self, fellows: f64, to_itself: f64) -> Width {
         let (between, neighbour) = self.nearest;
-        let within = (self.own_sum - to_itself).max(0.0) / (own_size - 1) as f64;
-        let is_undecided = own_size == 1 || within == between;
+        let within = (self.own_sum - to_itself).max(0.0) / fellows;
+        let is_undecided = fellows <= 0.0 || within == between;
         Width { neighbour, width: if is_undecided { 0.0 } else { (between - within) / within.max(between) } }
     }
 }
