@@ -16,11 +16,10 @@
 #' * `tidy()`: a tibble of the centres, `size`, `withinss`, the other columns of the slot `clusinfo`, and `cluster`.
 #' * `glance()`: a tibble of `totss`, `tot.withinss`, `betweenss`, `iter`, `converged`, `family`, and `tot.distance`,
 #'   the sum of the unsquared distances. Sums of squares are `NA` outside the kmeans family, and `totss` and
-#'   `betweenss` also for a fit that did not converge.
+#'   `betweenss` also for a fit that did not converge. With `newdata`, as for [glance.rkmeans()].
 #' * `augment()`: as for [augment.rkmeans()], with `.distance` in the family's distance.
 #' * `predict()`: each row's nearest centre.
-#' * `autoplot()`: a ggplot, as for [autoplot.rkmeans()]. For the angle family and custom ones, the marks stand at the
-#'   clusters' means.
+#' * `autoplot()`: a ggplot, as for [autoplot.rkmeans()]. For a custom family, the marks stand at the clusters' means.
 #'
 #' @examples
 #' set.seed(1)
@@ -38,14 +37,22 @@ tidy.kccasimple <- function(x, col.names = colnames(x@centers), ...) {
 
 #' @rdname tidy.kccasimple
 #' @export
-glance.kccasimple <- function(x, ...) {
+glance.kccasimple <- function(x, ..., newdata = NULL) {
   check_dots_empty(..., .ignored = broom_arguments)
   sums <- sums_of_squares(x)
   within <- sum(sums$withinss)
-  new_tibble(list(
+  facts <- list(
     totss = within + sums$betweenss, tot.withinss = within, betweenss = sums$betweenss, iter = x@iter,
     converged = x@converged, family = x@family@name, tot.distance = total_distance(x)
-  ))
+  )
+  if (!is.null(newdata)) {
+    fit <- kcca_as_fit(x)
+    weights <- rep_len(attr(x, "weights") %||% 1, length(fit$distances))
+    new <- new_losses(fit, newdata, stats::weighted.mean(as_losses(fit$distances, fit), weights, na.rm = TRUE))
+    if (is.na(new$totss)) new$tot.withinss <- NA_real_
+    facts[names(new)] <- new
+  }
+  new_tibble(facts)
 }
 
 #' @rdname tidy.kccasimple
@@ -53,7 +60,7 @@ glance.kccasimple <- function(x, ...) {
 augment.kccasimple <- function(x, data, newdata = NULL, ...) {
   check_dots_empty(..., .ignored = broom_arguments)
   if (!is.null(newdata)) {
-    placed <- place_new_rows(x, newdata)
+    placed <- place_rows_of(new_rows(kcca_as_fit(x), newdata))
     return(augment_rows(newdata, placed$cluster, placed$distance, x))
   }
   if (missing(data)) {
@@ -70,15 +77,15 @@ augment.kccasimple <- function(x, data, newdata = NULL, ...) {
 #' @export
 predict.kccasimple <- function(object, newdata = NULL, ..., type = c("cluster", "name")) {
   check_dots_empty(...)
-  labels <- if (is.null(newdata)) object@cluster else place_new_rows(object, newdata)$cluster
+  labels <- if (is.null(newdata)) object@cluster else place_rows_of(new_rows(kcca_as_fit(object), newdata))$cluster
   if (check_choice(type, c("cluster", "name")) == "name") named_factor(labels, object) else labels
 }
 
 #' @rdname tidy.kccasimple
 #' @exportS3Method ggplot2::autoplot
-autoplot.kccasimple <- function(object, data, columns = NULL, labels = NULL, ...) {
+autoplot.kccasimple <- function(object, data, columns = NULL, labels = NULL, ..., newdata = NULL, directions = FALSE) {
   check_dots_empty(...)
-  autoplot.rkmeans(as_fit(object), if (missing(data)) kept_data(object) else data, columns, labels)
+  autoplot.rkmeans(object, data, columns, labels, newdata = newdata, directions = directions)
 }
 
 #' @rdname tidy.kccasimple
@@ -121,19 +128,6 @@ kcca_as_fit <- function(object) {
 #' @noRd
 measurable_table <- function(fit, table) {
   if (fit_distance(fit) != "other" && suits_family(table, to_engine_units(fit$centers, table))) table
-}
-
-#' @inheritParams kcca_as_fit
-#' @param newdata As the user gave it.
-#' @return A list of each row's nearest `cluster`, and its `distance`. Both are `NA` for an incomplete row.
-#' @noRd
-place_new_rows <- function(object, newdata) {
-  rows <- new_rows(kcca_as_fit(object), newdata)
-  fit <- rows$fit
-  table <- rows$table
-  placed <- measure_rows(fit, if (is.null(measurable_table(fit, table))) drop_incomplete(table) else table)
-  names(placed$cluster) <- table$row_names
-  placed
 }
 
 #' @param fit A list from `kcca_as_fit()`.

@@ -30,13 +30,30 @@ feature_names <- function(features) {
 
 #' A data frame of our columns and the user's. Where names clash, the user's column gets a suffix, such as `size_1`.
 #' @param ours A named list of vectors.
-#' @param features A matrix.
+#' @param features A matrix or data frame.
 #' @return A data frame with `ours` first.
 #' @noRd
 beside_features <- function(ours, features) {
-  columns <- c(ours, lapply(seq_len(ncol(features)), function(j) unname(features[, j])))
+  theirs <- if (is.list(features)) features else lapply(seq_len(ncol(features)), function(j) unname(features[, j]))
+  columns <- c(ours, theirs)
   names(columns) <- make.unique(c(names(ours), feature_names(features)), sep = "_")
   list2DF(columns)
+}
+
+#' @param fit An object of class `"rkmeans"`.
+#' @return Logical: whether the last step of its history is the search's.
+#' @noRd
+has_searched <- function(fit) {
+  isTRUE(fit$details$gain > 0)
+}
+
+#' @inheritParams has_searched
+#' @param last Integer: the number of the last step.
+#' @return A character vector: what each step is called, from the seeds on.
+#' @noRd
+step_titles <- function(fit, last) {
+  is_search <- has_searched(fit)
+  c("Seeds", sprintf("Iteration %d", seq_len(last - is_search)), if (is_search) "After the search")
 }
 
 #' @param result A list from the engine, with snapshots.
@@ -49,9 +66,10 @@ report_trace <- function(result, fit) {
     lines <- paste0("Start ", seq_along(result$start_totals), ": ", total(result$start_totals))
     lines <- c(lines, "The best start:")
   }
+  titles <- step_titles(fit, length(result$snapshots) - 1L)
   steps <- vapply(seq_along(result$snapshots), function(i) {
     snapshot <- result$snapshots[[i]]
-    step <- if (i == 1L) "Seeds" else paste0("Iteration ", i - 1L, ": ", count_of(snapshot$moved, "row"), " moved")
+    step <- paste0(titles[[i]], if (i > 1L) paste0(": ", count_of(snapshot$moved, "row"), " moved"))
     paste0(step, ", ", total(snapshot$total))
   }, "")
   inform("trace", paste(c(lines, steps), collapse = "\n"))

@@ -63,8 +63,10 @@ predict.rkmeans <- function(object, newdata = NULL, type = c("cluster", "distanc
 #' @return Its labels, an integer vector.
 #' @noRd
 fit_labels <- function(fit) {
-  fit$cluster %||%
-    abort("no_labels", "This fit was made without labels.", hint = "Use `predict()` on the rows you need.")
+  fit$cluster %||% abort(
+    "no_labels", "This fit was made without labels.",
+    hint = "Pass the rows that you need as `newdata`, as `predict()`, `cluster_profile()` and the plots take it."
+  )
 }
 
 #' @param fit An object of class `"kmeans"`.

@@ -1,6 +1,6 @@
 # An algorithm step by step, from a fit's history.
 
-#' @param fit An object of class `"rkmeans"`.
+#' @param fit A list from `as_fit()`.
 #' @param view A view.
 #' @return A list: `centers`, from `center_points()`, with their `iteration`; `labels`, a matrix with a column for each
 #'   iteration; and `seeds`, a matrix in the order drawn.
@@ -11,11 +11,16 @@ recorded_course <- function(fit, view) {
     abort("columns", "The course of a fit can only be drawn on clustered columns, with the values that were clustered.")
   }
   coordinates <- do.call(cbind, unname(history$centers[-(1:2)]))
-  centers <- center_points(view$place(coordinates), history$centers$cluster, nrow(fit$centers))
-  centers$iteration <- history$centers$iteration
+  labels <- matrix(history$labels$cluster, length(fit$cluster))
+  iteration <- history$centers$iteration
+  positions <- view$place(coordinates)
+  for (step in if (view_shrinks(view, fit)) seq_len(max(iteration))) {
+    own <- iteration == step
+    positions[own, ] <- mean_points(view, labels[, step + 1L], sum(own))[history$centers$cluster[own], ]
+  }
   list(
-    centers = centers, labels = matrix(history$labels$cluster, length(fit$cluster)),
-    seeds = coordinates[centers$iteration == 0L, , drop = FALSE]
+    centers = cbind(center_points(positions, history$centers$cluster, fit), iteration), labels = labels,
+    seeds = coordinates[iteration == 0L, , drop = FALSE]
   )
 }
 
@@ -34,82 +39,95 @@ check_steps <- function(steps, first, last) {
 
 #' Repeat a data frame's rows in panels
 #' @param frame A data frame.
-#' @param rows List with an integer vector for each panel.
 #' @param titles Character vector.
+#' @param rows List with an integer vector for each panel.
 #' @return A data frame, with the factor `step`.
 #' @noRd
-in_panels <- function(frame, rows, titles) {
+in_panels <- function(frame, titles, rows = rep(list(seq_len(nrow(frame))), length(titles))) {
   panels <- list2DF(lapply(frame, `[`, unlist(rows)))
   panels$step <- factor(rep(titles, lengths(rows)), titles)
-  structure(panels, of = attr(frame, "of"))
+  structure(panels, notes = attr(frame, "notes"), weight = attr(frame, "weight"), panels = length(titles))
 }
 
-#' @param view A view.
-#' @param course A list from `recorded_course()`.
-#' @param titles Character vector.
-#' @return A data frame with the same rows to draw in each panel.
+#' @param k Integer: the number of clusters.
+#' @return A number: the size of a centre's mark in one of several panels, where it must leave the rows in sight.
 #' @noRd
-panel_points <- function(view, course, titles) {
-  points <- view_points(view, which(!is.na(course$labels[, 1L])), cells = 100L)
-  in_panels(points, rep(list(seq_len(nrow(points))), length(titles)), titles)
+panel_mark <- function(k) {
+  max(0.5, min(2, 6 / sqrt(k)))
 }
 
-#' @inheritParams panel_points
+#' @inheritParams plot_clusters
 #' @inheritParams check_steps
 #' @return A ggplot.
 #' @noRd
-plot_history <- function(view, course, steps) {
-  k <- nrow(course$seeds)
-  steps <- check_steps(steps, 0L, ncol(course$labels) - 1L)
-  moved <- colSums(course$labels[, steps + 1L, drop = FALSE] != course$labels[, pmax(steps, 1L)], na.rm = TRUE)
+plot_history <- function(view, rows, text, taken, steps) {
+  fit <- rows$fit
+  course <- recorded_course(fit, view)
+  last <- ncol(course$labels) - 1L
+  steps <- check_steps(steps, 0L, last)
+  labels_at <- function(step) replace(course$labels[, step + 1L], is.na(course$labels[, step + 1L]), 0L)
+  moved <- vapply(steps, function(step) sum(labels_at(step) != labels_at(max(0L, step - 1L))), 0L)
   # The first iteration may only take the means of the rows that the seeds drew to them.
   changes <- ifelse(steps == 1L & moved == 0L, "first means", paste(vapply(moved, count_of, "", "row"), "moved"))
-  titles <- ifelse(steps == 0L, "Seeds", paste0("Iteration ", steps, "\n", changes))
-  points <- panel_points(view, course, titles)
-  points$cluster <- cluster_factor(course$labels[cbind(points$row, steps[points$step] + 1L)], k)
-  centers <- function(relation) {
-    in_panels(course$centers, lapply(steps, function(step) which(relation(course$centers$iteration, step))), titles)
+  titles <- step_titles(fit, last)[steps + 1L]
+  titles[steps > 0L] <- paste0(titles, "\n", changes)[steps > 0L]
+  points <- in_panels(view_points(view, rows, text, length(steps)), titles)
+  points$cluster <- named_factor(course$labels[cbind(points$row, steps[points$step] + 1L)], fit)
+  centers <- function(is_shown) {
+    in_panels(course$centers, titles, lapply(steps, function(step) which(is_shown(course$centers$iteration, step))))
   }
-  paths <- centers(function(iteration, step) iteration <= step & step > 0L)
-  plot_points(view, points, ggplot2::aes(colour = .data$cluster)) +
-    ggplot2::geom_path(ggplot2::aes(group = .data$cluster), paths, colour = "black", linewidth = 0.4) +
-    center_layers(centers(`==`), k, size = 2.4) +
-    colour_by_cluster(view$centers) +
+  # The search moves whole centres, which then have no path but a leap.
+  refined <- last - has_searched(fit)
+  size <- panel_mark(nrow(fit$centers))
+  path <- function(is_shown, ...) {
+    ggplot2::geom_path(ggplot2::aes(y = .data$y, group = .data$cluster), centers(is_shown), linewidth = size / 4, ...)
+  }
+  plot_rows(view, points, fit) +
+    path(function(iteration, step) iteration <= step & step > 0L & step <= refined) +
+    path(function(iteration, step) iteration >= refined & step > refined, linetype = "22") +
+    center_layers(centers(`==`), taken, size) +
     ggplot2::facet_wrap("step")
 }
 
 #' @inheritParams plot_history
-#' @param fit An object of class `"rkmeans"`.
-#' @param data The user's data.
 #' @return A ggplot.
 #' @noRd
-plot_seeds <- function(view, course, fit, data, steps) {
+plot_seeds <- function(view, rows, text, taken, steps) {
+  course <- recorded_course(rows$fit, view)
   steps <- check_steps(steps, 1L, nrow(course$seeds))
   titles <- vapply(steps, count_of, "", "seed")
-  points <- panel_points(view, course, titles)
-  rows <- sort(unique(points$row))
-  remoteness <- seed_remoteness(fit, data, course$seeds, rows)
-  points$remoteness <- remoteness[cbind(match(points$row, rows), steps[points$step])]
-  drawn <- in_panels(course$centers, lapply(steps, seq_len), titles)
-  plot_points(view, points, ggplot2::aes(colour = .data$remoteness)) +
-    center_layers(drawn, nrow(course$seeds), size = 2.4, is_ringed = FALSE) +
+  points <- view_points(view, rows, text, length(steps))
+  remoteness <- seed_remoteness(rows, course$seeds[seq_len(max(steps)), , drop = FALSE], points$row)
+  points <- in_panels(points, titles)
+  points$remoteness <- as.vector(remoteness[, steps])
+  is_squared <- fit_distance(rows$fit) %in% squared_distances
+  loss <- paste(if (is_squared) "Squared distance" else "Distance", "to nearest seed")
+  # With one column there is an axis to spare.
+  if (length(view$titles) == 1L) {
+    view$titles[[2L]] <- paste(loss, "(1 is the most)")
+    points$y <- points$remoteness
+  }
+  attr(points, "notes") <- c(attr(points, "notes"), "Red: the newest seed")
+  drawn <- in_panels(course$centers, titles, lapply(steps, seq_len))
+  fill <- ifelse(sequence(steps) == rep(steps, steps), "#E4002B", "black")
+  plot_points(view, points, "remoteness") +
+    center_layers(drawn, taken, max(1.2, 1.3 * panel_mark(max(steps))), fill) +
     ggplot2::scale_colour_viridis_c(direction = -1, end = 0.9, limits = 0:1, breaks = 0:1, labels = c("0", "most")) +
-    ggplot2::labs(colour = "Squared distance\nto nearest seed") +
+    ggplot2::labs(colour = sub(" to", "\nto", loss)) +
     ggplot2::facet_wrap("step")
 }
 
-#' @inheritParams plot_seeds
+#' @param rows A list from `labelled_rows()`.
 #' @param seeds A matrix, in the fit's units.
-#' @param rows Ascending integer vector.
-#' @return A matrix with a column for each seed: the rows' squared distances from the seeds so far, as shares of the
-#'   greatest.
+#' @param shown Integer vector: some of the rows.
+#' @return A matrix with a column for each seed: those rows' losses at the seeds so far, as shares of the greatest.
 #' @noRd
-seed_remoteness <- function(fit, data, seeds, rows) {
-  aligned <- fit_for_data(fit, data)
-  table <- clustered_table(aligned, data)
-  table$rows <- rows
-  seeds <- to_engine_units(to_data_units(seeds, aligned$details$conversion), table)
-  distances <- call_rust("centre_distances", table, seeds, NULL)
+seed_remoteness <- function(rows, seeds, shown) {
+  fit <- rows$aligned
+  table <- clustered_table(fit, rows$data)
+  table$rows <- sort(shown)
+  seeds <- to_engine_units(to_data_units(seeds, fit$details$conversion), table)
+  distances <- pmax(call_rust("centre_distances", table, seeds, NULL)[rank(shown), , drop = FALSE], 0)
   for (seed in seq_len(nrow(seeds))[-1L]) distances[, seed] <- pmin(distances[, seed], distances[, seed - 1L])
-  sweep(distances, 2L, pmax(apply(distances, 2L, max), .Machine$double.xmin), "/")^2
+  as_losses(sweep(distances, 2L, pmax(apply(distances, 2L, max), .Machine$double.xmin), "/"), fit)
 }

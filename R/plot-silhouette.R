@@ -20,7 +20,8 @@ autoplot.rsilhouette <- function(object, ...) {
   sizes <- lengths(widths, use.names = FALSE)
   starts <- cumsum(c(0, sizes + 0.15 * mean(sizes) / max(1, 6 / length(sizes))))[seq_along(sizes)]
   bars <- do.call(rbind, unname(Map(silhouette_bars, widths, starts, ceiling(sizes * min(1, 2000 / nrow(object))))))
-  bars$cluster <- factor(names(widths)[findInterval(bars$from, starts)], names(widths))
+  names <- attr(object, "cluster_names")[as.integer(names(widths))] %||% names(widths)
+  bars$cluster <- factor(names[findInterval(bars$from, starts)], names)
   average <- mean(object[, "sil_width"])
   error <- if (!is.null(attr(object, "se"))) sprintf(" (standard error %.2g, from a sample)", attr(object, "se"))
   ggplot2::ggplot(bars) +
@@ -29,7 +30,7 @@ autoplot.rsilhouette <- function(object, ...) {
     ) +
     ggplot2::geom_vline(xintercept = average, linetype = "dashed") +
     ggplot2::scale_y_reverse(
-      breaks = starts + sizes / 2, labels = names(widths), minor_breaks = NULL,
+      breaks = starts + sizes / 2, labels = short_text(names, 28L), minor_breaks = NULL,
       guide = ggplot2::guide_axis(check.overlap = TRUE)
     ) +
     ggplot2::scale_fill_manual(values = rep_len(cluster_palette, length(sizes)), guide = "none") +

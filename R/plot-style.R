@@ -7,7 +7,7 @@ cluster_palette <- c("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D5
 
 #' A colour for each cluster. Where there are too few, clusters that share one lie far apart.
 #' @param positions A matrix with a row for each cluster: where it is drawn.
-#' @return A character vector, named by cluster.
+#' @return A character vector.
 #' @noRd
 cluster_colours <- function(positions) {
   k <- nrow(positions)
@@ -18,7 +18,7 @@ cluster_colours <- function(positions) {
     distances <- Reduce(`+`, lapply(positions, function(along) (along[earlier] - along[[cluster]])^2))
     chosen[[cluster]] <- which.max(tapply(distances, chosen[earlier], min))
   }
-  stats::setNames(cluster_palette[chosen], seq_len(k))
+  cluster_palette[chosen]
 }
 
 #' @param values A numeric vector.
@@ -30,26 +30,32 @@ unit_interval <- function(values) {
   replace((values - ends[[1L]]) / max(diff(ends), .Machine$double.xmin), !finite, 0)
 }
 
-#' Pick the points to draw. Of very many, one is kept in each cell of a fine grid, so outliers always show.
-#' @param x,y Double vectors.
-#' @param cells Integer: the grid's cells along each axis.
-#' @return An integer vector, in an order that puts no cluster on top of the others.
+#' @param names Character vector: the clusters' names.
+#' @return Logical: whether they are short enough to stand among the points. Else numbers do, and a legend explains.
 #' @noRd
-visible_points <- function(x, y, cells) {
-  rows <- which(is.finite(x) & is.finite(y))
-  if (length(rows) <= cells^2 / 4) {
-    return(rows)
-  }
-  # Multiples of the golden ratio shuffle the rows without touching the random seed.
-  rows <- rows[order((rows * 0.6180339887498949) %% 1)]
-  rows[!duplicated(round(cells * unit_interval(x[rows])) * (cells + 1) + round(cells * unit_interval(y[rows])))]
+fit_among_points <- function(names) {
+  max(nchar(names)) <= 24L && sum(nchar(names)) <= 200L || identical(names, as.character(seq_along(names)))
 }
 
-#' @param n Integer: how many points a panel has.
-#' @return A number: their size.
+#' @param positions A matrix with a row for each cluster: where it is drawn.
+#' @inheritParams fit_among_points
+#' @param aesthetic String: `"colour"` or `"fill"`.
+#' @return A scale, with a legend if each cluster has a colour of its own, or if a few numbers need explaining.
 #' @noRd
-point_size <- function(n) {
-  max(0.3, min(2, 35 / sqrt(n)))
+colour_by_cluster <- function(positions, names, aesthetic) {
+  k <- length(names)
+  is_numbered <- !fit_among_points(names)
+  lines <- if (k <= length(cluster_palette) && max(nchar(names)) > 24L) 2L else 1L
+  labels <- short_text(if (is_numbered) paste0(seq_len(k), ": ", names) else names, 24L, lines)
+  legend <- ggplot2::guide_legend(
+    override.aes = if (aesthetic == "colour") list(size = 3, alpha = 1) else list(),
+    keyheight = grid::unit(min(3 + 3 * lines, 75 / k), "mm")
+  )
+  ggplot2::scale_colour_manual(
+    values = stats::setNames(cluster_colours(positions), names), aesthetics = aesthetic, breaks = names,
+    labels = labels, na.value = if (aesthetic == "colour") "grey35" else "grey75",
+    guide = if (k <= length(cluster_palette) || is_numbered && k <= 20L) legend else "none"
+  )
 }
 
 #' @param plot A ggplot.

@@ -22,7 +22,14 @@ autoplot.rkmeans_sweep <- function(object, measures = NULL, ...) {
   lacking <- setdiff(measures, names(curves))
   if (length(lacking) > 0L) abort("argument", "The sweep has no values of ", enumerate(lacking, '"'), " to draw.")
   if (length(measures) == 0L) abort("argument", "The sweep has no values to draw.")
-  points <- do.call(rbind, lapply(unname(curves[measures]), function(curve) {
+  plot_curves(curves[measures])
+}
+
+#' @param curves A list like that of `sweep_curves()`.
+#' @return A ggplot with a panel for each.
+#' @noRd
+plot_curves <- function(curves) {
+  points <- do.call(rbind, lapply(unname(curves), function(curve) {
     data.frame(
       measure = factor(curve$title), k = curve$k, value = curve$values, se = curve$errors %||% NA_real_,
       suggested = curve$k %in% curve$suggested
@@ -38,12 +45,12 @@ autoplot.rkmeans_sweep <- function(object, measures = NULL, ...) {
       colour = cluster_palette[[1L]]
     ) +
     ggplot2::geom_line(data = joined, colour = cluster_palette[[1L]]) +
-    ggplot2::geom_point(colour = cluster_palette[[1L]], size = 1.8) +
+    ggplot2::geom_point(colour = cluster_palette[[1L]], size = min(1.8, 10 / sqrt(length(k)))) +
     ggplot2::geom_point(data = suggested, colour = "#D55E00", shape = 1L, size = 4.5, stroke = 1) +
     ggplot2::scale_x_continuous(breaks = if (length(k) <= 20L) k else pretty(k, 10L), minor_breaks = NULL) +
     ggplot2::scale_y_continuous(expand = ggplot2::expansion(0.1)) +
-    ggplot2::facet_wrap("measure", ncol = if (length(measures) > 3L) 2L else 1L, scales = "free_y") +
-    ggplot2::labs(x = "Number of clusters, k", y = NULL, caption = sweep_caption(curves[measures]))
+    ggplot2::facet_wrap("measure", ncol = if (length(curves) > 3L) 2L else 1L, scales = "free_y") +
+    ggplot2::labs(x = "Number of clusters, k", y = NULL, caption = sweep_caption(curves))
 }
 
 #' @param curves A list from `sweep_curves()`.

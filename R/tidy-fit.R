@@ -41,6 +41,45 @@ fit_for_data <- function(fit, data) {
   )
 }
 
+#' The rows that a profile or a plot is of: those that were clustered, or new ones
+#' @param fit,data,newdata As the user gave them.
+#' @return A list: the `data`; its `argument`; the `fit` as from `as_fit()`, with the labels of those rows; the same
+#'   fit `aligned` with their units, as from `fit_for_data()`; and for new rows their `table`.
+#' @noRd
+labelled_rows <- function(fit, data, newdata) {
+  if (is.null(newdata)) {
+    if (missing(data) && isS4(fit) && is_fit(fit)) data <- kept_data(fit)
+    fit <- as_fit(fit)
+    check_data_rows(fit, data)
+    return(list(data = as_known_class(data), argument = "data", fit = fit, aligned = fit_for_data(fit, data)))
+  }
+  if (!missing(data)) abort_combination("`data`", "`newdata`", "Pass the rows that were clustered, or other ones.")
+  fit <- as_fit(fit)
+  newdata <- as_known_class(newdata)
+  rows <- new_rows(fit, newdata)
+  if (rows$table$height == 0L) abort("data", "`newdata` has no rows.")
+  labels <- place_rows_of(rows)$cluster
+  relabel <- function(fit) replace(unclass(fit), c("cluster", "trimmed"), list(labels, NULL))
+  if (is.null(dim(newdata)) && length(labels) == 1L) newdata <- t(newdata)
+  list(data = newdata, argument = "newdata", fit = relabel(fit), aligned = relabel(rows$fit), table = rows$table)
+}
+
+#' @param rows A list from `new_rows()`.
+#' @return A list of each row's nearest `cluster`, and its `distance`. Both are `NA` where it cannot be measured.
+#' @noRd
+place_rows_of <- function(rows) {
+  fit <- rows$fit
+  table <- rows$table
+  is_for_r <- !is.null(fit$details$family) && is.null(measurable_table(fit, table))
+  if (!is_for_r) {
+    labels <- nearest_centers(fit, table)
+    return(list(cluster = labels, distance = as.vector(center_distances(fit, table, labels))))
+  }
+  placed <- measure_rows(fit, drop_incomplete(table))
+  names(placed$cluster) <- table$row_names
+  placed
+}
+
 #' Check that the data has a row for each label, whatever its columns
 #' @inheritParams fit_for_data
 #' @noRd

@@ -1,61 +1,118 @@
-#' Each cluster's size and column means
+#' Each cluster's size, means and shares
 #'
-#' Describes the clusters in the units of your own table. Every numeric column is averaged, whether it was clustered on
-#' or not, and the other columns are passed over.
+#' Describes the clusters in the units of your own table, by every column, whether it was clustered on or not.
+#'
+#' | Column | Gives |
+#' |---|---|
+#' | numbers | the mean |
+#' | logical | the share of `TRUE` |
+#' | date, date-time, duration | the mean, in that class |
+#' | factor, text | each level's share, in columns named as in `species_Adelie` |
+#'
+#' A message names the columns that are passed over: identifiers, text with more than 1,000 levels that was not
+#' clustered on, and other types. Of more than 30 columns, `print()` shows those that set the clusters apart most.
 #'
 #' @param fit A fit from [rkmeans()], [stats::kmeans()] or [rkcca()].
 #' @param data A data frame, matrix or sparse matrix with the rows that were clustered, in the same order.
-#' @param ... Must be empty.
+#' @param ... Must be empty. `print()` passes them on.
+#' @param newdata Other rows in place of `data`, which get the labels of [predict()][predict.rkmeans]. This also serves
+#'   a fit that keeps no labels.
 #' @param weights Numeric vector or `NULL`: case weights for the means. A fit does not keep its weights, so give them
 #'   again to get its centres.
 #'
-#' @return A data frame of class `"rkmeans_profile"` with a row for each cluster: the factor `cluster`, `size`, and the
-#'   means. Missing values, and rows without a label, are left out. A column called `cluster` or `size` gets a suffix,
-#'   as in `size_1`. [autoplot()][autoplot.rkmeans_profile] draws it as a heat map.
+#' @return A data frame of class `"rkmeans_profile"` with a row for each cluster: the factor `cluster`, `size`, the
+#'   means of numbers, and then the rest. Missing values, and rows without a label, are left out. A column called
+#'   `cluster` or `size` gets a suffix, as in `size_1`. [autoplot()][autoplot.rkmeans_profile] draws it as a heat map.
 #'
 #' @examples
 #' set.seed(1)
-#' fit <- rkmeans(mtcars[c("hp", "wt")], centers = 3, scale = TRUE)
-#' cluster_profile(fit, mtcars)
+#' fit <- rkmeans(iris[1:2], centers = 3, scale = TRUE)
+#' cluster_profile(fit, iris)
+#' cluster_profile(fit, newdata = iris[41:60, ])
 #' @export
-cluster_profile <- function(fit, data, ..., weights = NULL) {
+cluster_profile <- function(fit, data, ..., newdata = NULL, weights = NULL) {
   check_dots_empty(...)
   if (missing(fit)) abort_missing("fit", "a fit from `rkmeans()`")
-  if (missing(data) && isS4(fit) && is_fit(fit)) data <- kept_data(fit)
-  fit <- as_fit(fit)
-  check_data_rows(fit, data)
-  # Only for its warning: any data with a row for each label has a profile.
-  fit_for_data(fit, data)
+  rows <- labelled_rows(fit, data, newdata)
+  fit <- rows$fit
   k <- nrow(fit$centers)
-  members <- split(seq_along(fit$cluster), cluster_factor(fit$cluster, k))
   if (!is.null(weights)) {
     weights <- check_weights(weights, length(fit$cluster), na.rm = TRUE)
     weights[is.na(weights)] <- 0
-  } else if (isTRUE(fit$details$weighted)) {
+  } else if (isTRUE(fit$details$weighted) && is.null(newdata)) {
     inform("unweighted", "The fit is weighted, but these means are not. Pass `weights` to weight them.")
   }
-  table <- numeric_table(data, colnames(fit$centers))
-  moments <- if (table$sparse) sparse_profile(table, members, weights) else dense_profile(table, members, weights)
-  moments$overall[which(is_rounding(moments$overall[, 2L], moments$overall[, 1L])), 2L] <- 0
-  colnames(moments$means) <- table$names
-  counts <- list(cluster = named_factor(seq_len(k), fit), size = lengths(members, use.names = FALSE))
-  profile <- beside_features(counts, moments$means)
-  overall <- array(moments$overall, c(table$width, 2L), list(names(profile)[-(1:2)], c("mean", "sd")))
+  parts <- if (is.data.frame(rows$data)) {
+    profile_data_frame(rows$data, fit, weights, rows$argument)
+  } else {
+    list(profile_numbers(as_table(rows$data, rows$argument), fit, weights))
+  }
+  counts <- list(cluster = named_factor(seq_len(k), fit), size = tabulate(fit$cluster, k))
+  profile <- beside_features(counts, list2DF(do.call(c, lapply(parts, `[[`, "means"))))
+  overall <- do.call(rbind, lapply(parts, `[[`, "overall"))
+  dimnames(overall) <- list(names(profile)[-(1:2)], c("mean", "sd"))
   structure(profile, overall = overall, class = c("rkmeans_profile", "data.frame"))
 }
 
-#' @param data The user's data.
-#' @param clustered Character vector: columns that count even if they are logical.
-#' @return A table of its numeric columns.
+#' @param data A data frame.
+#' @param fit A list from `as_fit()`, with a label for each row.
+#' @param weights Double vector or `NULL`.
+#' @param argument String: the data's name in messages.
+#' @return A list of parts. A part has `means`, a named list of columns, and `overall`, a matrix with the mean and
+#'   standard deviation of each over all rows.
 #' @noRd
-numeric_table <- function(data, clustered = NULL) {
-  if (!is.data.frame(data)) {
-    return(as_table(data, "data"))
+profile_data_frame <- function(data, fit, weights, argument) {
+  columns <- plain_columns(data)
+  is_clustered <- names(columns) %in% colnames(fit$centers)
+  is_number <- vapply(columns, is.numeric, NA) | is_clustered & vapply(columns, is.logical, NA)
+  others <- Map(coded_column, columns[!is_number], names(columns)[!is_number], list(fit))
+  passed <- names(others)[lengths(others) == 0L]
+  if (length(passed) == length(columns)) abort("data", "`", argument, "` has no numbers, dates or levels to describe.")
+  if (length(passed) > 0L) {
+    inform("passed_over", "Passed over, for having neither a mean nor levels that recur: ", enumerate(passed), ".")
   }
-  columns <- flatten_columns(.subset(data, seq_along(data)))
-  counts <- vapply(columns, is.numeric, NA) | (vapply(columns, is.logical, NA) & names(columns) %in% clustered)
-  if (!any(counts)) abort("data", "`data` has no numeric columns.")
-  as_table(new_tibble(columns[counts], nrow(data)), "data")
+  profile_column <- function(column) {
+    if (column$kind == "levels") {
+      return(profile_levels(column, fit, weights))
+    }
+    table <- new_table(list(column$values), nrow(data), length(column$columns), column$columns, NULL)
+    part <- profile_numbers(table, fit, weights)
+    replace(part, "means", list(lapply(part$means, decode_numbers, column)))
+  }
+  numbers <- if (any(is_number)) as_table(new_tibble(columns[is_number], nrow(data)), argument)
+  c(
+    if (!is.null(numbers)) list(profile_numbers(numbers, fit, weights)),
+    lapply(unname(Filter(length, others)), profile_column)
+  )
+}
+
+#' @param table A table.
+#' @inheritParams profile_data_frame
+#' @return A part.
+#' @noRd
+profile_numbers <- function(table, fit, weights) {
+  members <- split(seq_along(fit$cluster), cluster_factor(fit$cluster, nrow(fit$centers)))
+  moments <- if (table$sparse) sparse_profile(table, members, weights) else dense_profile(table, members, weights)
+  moments$overall[which(is_rounding(moments$overall[, 2L], moments$overall[, 1L])), 2L] <- 0
+  colnames(moments$means) <- table$names
+  list(means = as.list(beside_features(list(), moments$means)), overall = moments$overall)
+}
+
+#' @param column A list from `coded_column()`, with levels.
+#' @inheritParams profile_data_frame
+#' @return A part.
+#' @noRd
+profile_levels <- function(column, fit, weights) {
+  k <- nrow(fit$centers)
+  cells <- k * length(column$levels)
+  cell <- fit$cluster + k * (column$values - 1L)
+  counts <- if (is.null(weights)) tabulate(cell, cells) else vapply(split(weights, cluster_factor(cell, cells)), sum, 0)
+  shares <- proportions(matrix(counts, k, dimnames = list(NULL, column$columns)), 1L)
+  overall <- proportions(tabulate(column$values, length(column$levels)))
+  list(
+    means = as.list(beside_features(list(), replace(shares, is.nan(shares), NA))),
+    overall = cbind(overall, sqrt(overall * (1 - overall)))
+  )
 }
 
 #' @param table A table.
@@ -102,4 +159,50 @@ sparse_profile <- function(table, members, weights) {
   picked <- NextMethod()
   if (is.data.frame(picked)) attr(picked, "overall") <- attr(x, "overall")
   picked
+}
+
+#' @rdname cluster_profile
+#' @param x A profile.
+#' @param digits Integer: significant digits.
+#' @export
+print.rkmeans_profile <- function(x, ..., digits = max(3L, getOption("digits") - 3L)) {
+  deviations <- utils::head(profile_deviations(x), 30L)
+  shown <- as.data.frame(x)
+  if (ncol(deviations) > 30L) {
+    picked <- telling_columns(deviations, max(12L, nrow(deviations)))
+    shown <- shown[c(setdiff(names(x), colnames(deviations)), picked)]
+    # Means of words are mostly near 0, and would turn their columns to powers of ten.
+    shown <- rapply(shown, zapsmall, "numeric", how = "replace", digits = digits - 1L)
+  }
+  print_head(shown, 30L, "cluster", digits = digits, ...)
+  if (ncol(shown) < ncol(x)) {
+    say("... and ", count_of(ncol(x) - ncol(shown), "more column"), ". `as.data.frame()` shows them all.")
+  }
+  invisible(x)
+}
+
+#' @param profile An object of class `"rkmeans_profile"`, however it was since cut or changed.
+#' @return A matrix with a column for each mean or share: how many standard deviations it lies from that of all rows.
+#' @noRd
+profile_deviations <- function(profile) {
+  is_mean <- vapply(profile, function(values) is.numeric(unclass(values)) && !is.factor(values), NA)
+  columns <- setdiff(names(profile)[is_mean], c("cluster", "size"))
+  overall <- attr(profile, "overall")
+  overall <- overall[match(columns, rownames(overall)), , drop = FALSE]
+  means <- matrix(as.double(unlist(.subset(profile, columns), use.names = FALSE)), length(columns), nrow(profile), TRUE)
+  `colnames<-`(t((means - overall[, "mean"]) / ifelse(overall[, "sd"] > 0, overall[, "sd"], Inf)), columns)
+}
+
+#' The clusters take turns to pick the column that sets them apart most, so that none goes without
+#' @param deviations A matrix from `profile_deviations()`.
+#' @param most Integer: how many columns to pick.
+#' @return A character vector: their names, cluster by cluster.
+#' @noRd
+telling_columns <- function(deviations, most) {
+  # What a cluster has says more than what it lacks, above all of words and levels.
+  strength <- replace(pmax(deviations, -deviations / 2), is.na(deviations), 0)
+  takers <- rep_len(seq_len(nrow(strength)), min(most, ncol(strength)))
+  picked <- integer()
+  for (cluster in takers) picked <- c(picked, which.max(replace(strength[cluster, ], picked, -1)))
+  colnames(deviations)[picked[order(max.col(t(strength[, picked, drop = FALSE]), "first"))]]
 }

@@ -31,7 +31,10 @@ broom_arguments <- c(
 #' @return A tibble.
 #' * `tidy()`: the centres, `size`, `withinss` and the factor `cluster`. A clustered column with one of those names
 #'   gets a suffix, as in `size_1`. A factor has its commonest level, and that level's share, as in `species_share`.
-#' * `glance()`: `totss`, `tot.withinss`, `betweenss` and `iter`.
+#' * `glance()`: `totss`, `tot.withinss`, `betweenss` and `iter`. With `newdata` the sums are of its rows, unweighted,
+#'   each at its nearest centre, and less the share that the fit trimmed. `nobs` counts them, and `loss_ratio` is their
+#'   mean loss over that of the clustered rows. Rows like those give about 1, or a little more where clusters are small.
+#'   A ratio that grows from batch to batch says that the data has drifted.
 #' * `augment()`: any row names as `.rownames`, the data, the factor `.cluster`, and `.distance`, the
 #'   [distance][predict.rkmeans] to that cluster's centre. It is `NA`, with a message, if `data` does not hold the
 #'   clustered values. The columns of a sparse matrix are left out, as they would become dense. An sf table stays one.
@@ -42,6 +45,7 @@ broom_arguments <- c(
 #' fit <- rkmeans(iris[, 1:4], centers = 3)
 #' tidy(fit)
 #' glance(fit)
+#' glance(fit, newdata = iris[1:4] + 0.5)
 #' head(augment(fit, iris))
 #' augment(fit, newdata = iris[c(1, 51, 101), ])
 #' @export
@@ -56,9 +60,14 @@ tidy.rkmeans <- function(x, col.names = colnames(x$centers), ...) {
 
 #' @rdname tidy.rkmeans
 #' @export
-glance.rkmeans <- function(x, ...) {
+glance.rkmeans <- function(x, ..., newdata = NULL) {
   check_dots_empty(..., .ignored = broom_arguments)
-  new_tibble(x[c("totss", "tot.withinss", "betweenss", "iter")])
+  facts <- x[c("totss", "tot.withinss", "betweenss", "iter")]
+  if (!is.null(newdata)) {
+    new <- new_losses(x, newdata, x$tot.withinss / sum(x$size) / (x$details$mean_weight %||% 1))
+    facts <- utils::modifyList(facts, new[names(new) != "tot.distance"])
+  }
+  new_tibble(facts)
 }
 
 #' @rdname tidy.rkmeans
@@ -101,13 +110,21 @@ tidy_clusters <- function(fit, centers, col.names, facts) {
 #' @return A tibble.
 #' @noRd
 augment_rows <- function(data, labels, distances, fit) {
-  ours <- list(.cluster = named_factor(labels, fit), .distance = as.vector(distances))
+  with_columns(data, list(.cluster = named_factor(labels, fit), .distance = as.vector(distances)))
+}
+
+#' @inheritParams augment_rows
+#' @param ours A named list of vectors, with a value for each row.
+#' @return A tibble of the data and those, or an sf table.
+#' @noRd
+with_columns <- function(data, ours) {
+  height <- length(ours[[1L]])
   if (inherits(data, "sf")) {
     for (name in names(ours)) data[[name]] <- unname(ours[[name]])
     return(data)
   }
   data <- as_known_class(data)
-  if (is.null(dim(data)) && length(labels) == 1L) data <- t(data)
+  if (is.null(dim(data)) && height == 1L) data <- t(data)
   if (is.data.frame(data)) {
     row_names <- if (.row_names_info(data) > 0L) row.names(data)
     columns <- .subset(data, seq_along(data))
@@ -117,10 +134,10 @@ augment_rows <- function(data, labels, distances, fit) {
     names <- table$names %||% paste0("X", seq_len(table$width))
     columns <- if (table$sparse) list() else stats::setNames(map_columns(table, as.vector), names)
   }
-  is_named <- !is.null(row_names) && !identical(row_names, as.character(seq_along(labels)))
+  is_named <- !is.null(row_names) && !identical(row_names, as.character(seq_len(height)))
   if (is_named && !".rownames" %in% names(columns)) columns <- c(list(.rownames = row_names), columns)
   columns[names(ours)] <- ours
-  new_tibble(columns, length(labels))
+  new_tibble(columns, height)
 }
 
 #' A tibble is only a classed data frame, so making one needs no package

@@ -11,6 +11,8 @@
   columns = NULL,
   labels = NULL,
   ...,
+  newdata = NULL,
+  directions = FALSE,
   type = c("clusters", "history", "seeds"),
   steps = NULL
 )
@@ -23,44 +25,61 @@
 \item{data, y}{The table that was clustered, with any other columns. If you clustered \code{scale()} of its columns, pass
 it scaled or unscaled.}
 
-\item{columns}{The names or positions of two numeric columns of \code{data}, clustered on or not. By default, two
-clustered columns are drawn as they are, and more by their first two principal components. One column is drawn
-against the row number.}
+\item{columns}{The names or positions of one or two columns of \code{data}, clustered on or not: numbers, dates or
+factors, or a term of the fit, such as \code{"log(income)"}. By default, one or two clustered columns are drawn as they
+are, and more by their first two principal components. One column is drawn as a histogram, with the breaks between
+clusters if it is the only one that was clustered.}
 
 \item{labels}{Text to put beside the points: the name of a column of \code{data}, a vector with a value for each row, or
-\code{TRUE} for the row names. Labels that would overlap are left out.}
+\code{TRUE} for the row names. Text that finds no room is left out, so a larger plot shows more.}
 
 \item{...}{For \code{autoplot()}, must be empty, unless \link[=rkmeans-clients]{another package's method} knows the arguments.
 \code{plot()} passes them to it.}
 
-\item{type}{String. The last two need a fit made with \code{history = TRUE}.
+\item{newdata}{Other rows in place of \code{data}, which get the labels of \link[=predict.rkmeans]{predict()}. This also serves
+a fit that keeps no labels.}
+
+\item{directions}{Whether arrows show where a row moves among the components as a column grows: \code{TRUE} for the eight
+longest, a number for so many, or the names of clustered columns.}
+
+\item{type}{String. The last two need a fit made with \code{history = TRUE}, and its \code{data}.
 \itemize{
 \item \code{"clusters"}: the result.
-\item \code{"history"}: a panel for the seeds, and then one for each iteration, with the path of each centre.
-\item \code{"seeds"}: a panel for each seed in the order drawn. Rows are shaded by their squared distance from the seeds
-so far, which under \code{init = "kmeans++"} is in proportion to their chance of being drawn next.
+\item \code{"history"}: a panel for the seeds, one for each iteration with the path of each centre, and one for what the
+search gained, if anything.
+\item \code{"seeds"}: a panel for each seed in the order drawn. Rows are shaded by their loss at the nearest seed so far,
+which under \code{init = "kmeans++"} is in proportion to their chance of being drawn next.
 }}
 
 \item{steps}{Integer vector: which iterations (0 for the seeds) or seeds get a panel. By default it is all of them,
 or of more than nine, the first five and four spread up to the last.}
 }
 \value{
-A ggplot, whose data has the columns \code{row}, \code{x}, \code{y} and \code{cluster}. \code{plot()} returns it invisibly.
+A ggplot. Its data has the columns \code{row}, \code{x}, \code{y} and \code{cluster}, and those of your table, for facets and
+further layers. Where names clash, yours gets a suffix, as in \code{x_1}. \code{plot()} returns it invisibly.
 }
 \description{
-\code{autoplot()} returns a ggplot that you can add to, and \code{plot()} draws it. Centres are marked with their cluster's
-number.
+\code{autoplot()} returns a ggplot that you can add to, and \code{plot()} draws it. A diamond marks each centre, with its
+cluster's number or \link[=name_clusters]{name} beside it.
 }
 \details{
-The eight colours are safe for colour-blind readers. With more clusters, those that share a colour lie far
-apart, and the numbers replace the legend. Of very many rows, those that would be drawn on the same spot are drawn
-once, and a caption says so.
+Rows are drawn as the fit compares them: scaled as it scales them, at unit length under cosine distance, and
+as shares under the distances for distributions. \code{columns} that you name keep their own values, except in the
+history and the seeds. Among components, the mark of a cosine centre stands at the mean of its rows. Under
+Mahalanobis distance the axes are discriminants: of the whitened directions, those in which the centres differ
+most. Trimmed rows are crosses. After \code{na.rm = "cells"}, a missing value stands at that of the row's centre, and
+the point is hollow.
+
+The eight colours are safe for colour-blind readers. With more clusters, those that share a colour lie far apart,
+and there is no legend. Long names give way to numbers, which a legend explains for up to 20 clusters. Beyond 150,
+centres have no text. Of very many rows, those that would be drawn on the same spot are drawn once, and a caption
+says so.
 }
 \examples{
 set.seed(1)
 fit <- rkmeans(iris[, 1:4], centers = 3, algorithm = "Lloyd", init = "kmeans++", history = TRUE)
-plot(fit, iris)
-ggplot2::autoplot(fit, iris, columns = c("Petal.Length", "Petal.Width")) + ggplot2::theme_light()
+plot(fit, iris, directions = TRUE)
+ggplot2::autoplot(fit, iris, columns = c("Petal.Length", "Petal.Width")) + ggplot2::facet_wrap(~Species)
 plot(fit, iris, type = "history")
-plot(fit, iris, type = "seeds")
+plot(rkmeans(precip, centers = 3), precip)
 }

@@ -10,8 +10,8 @@
 \method{plot}{rkmeans_profile}(x, ...)
 }
 \arguments{
-\item{object, x}{A result of \code{\link[=cluster_profile]{cluster_profile()}}, or some of its rows and columns. Of more than 40 columns, the 40
-that differ most between clusters are drawn.}
+\item{object, x}{A result of \code{\link[=cluster_profile]{cluster_profile()}}, or some of its rows and columns. Of many columns, the clusters take
+turns to pick the one that sets them apart most, until there are 30, or one for each.}
 
 \item{...}{Must be empty.}
 }
@@ -20,8 +20,12 @@ A ggplot, whose data has the columns \code{cluster}, \code{column}, \code{mean} 
 returns it invisibly.
 }
 \description{
-A tile's colour is how many of the column's standard deviations a cluster's mean lies from the overall one. With up
-to ten clusters, each tile also shows the mean in the column's own units.
+A tile's colour is how many of the column's standard deviations a cluster's mean, or its share of a level, lies from
+that of all rows. Where there is room, each tile also shows the mean in the column's own units. Bars along the top
+show the clusters' sizes.
+}
+\details{
+Long names lose their middle. Names that would overlap are left out, so give many clusters a large plot.
 }
 \examples{
 set.seed(1)

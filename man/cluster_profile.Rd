@@ -2,31 +2,54 @@
 % Please edit documentation in R/tidy-profile.R
 \name{cluster_profile}
 \alias{cluster_profile}
-\title{Each cluster's size and column means}
+\alias{print.rkmeans_profile}
+\title{Each cluster's size, means and shares}
 \usage{
-cluster_profile(fit, data, ..., weights = NULL)
+cluster_profile(fit, data, ..., newdata = NULL, weights = NULL)
+
+\method{print}{rkmeans_profile}(x, ..., digits = max(3L, getOption("digits") - 3L))
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=rkmeans]{rkmeans()}}, \code{\link[stats:kmeans]{stats::kmeans()}} or \code{\link[=rkcca]{rkcca()}}.}
 
 \item{data}{A data frame, matrix or sparse matrix with the rows that were clustered, in the same order.}
 
-\item{...}{Must be empty.}
+\item{...}{Must be empty. \code{print()} passes them on.}
+
+\item{newdata}{Other rows in place of \code{data}, which get the labels of \link[=predict.rkmeans]{predict()}. This also serves
+a fit that keeps no labels.}
 
 \item{weights}{Numeric vector or \code{NULL}: case weights for the means. A fit does not keep its weights, so give them
 again to get its centres.}
+
+\item{x}{A profile.}
+
+\item{digits}{Integer: significant digits.}
 }
 \value{
-A data frame of class \code{"rkmeans_profile"} with a row for each cluster: the factor \code{cluster}, \code{size}, and the
-means. Missing values, and rows without a label, are left out. A column called \code{cluster} or \code{size} gets a suffix,
-as in \code{size_1}. \link[=autoplot.rkmeans_profile]{autoplot()} draws it as a heat map.
+A data frame of class \code{"rkmeans_profile"} with a row for each cluster: the factor \code{cluster}, \code{size}, the
+means of numbers, and then the rest. Missing values, and rows without a label, are left out. A column called
+\code{cluster} or \code{size} gets a suffix, as in \code{size_1}. \link[=autoplot.rkmeans_profile]{autoplot()} draws it as a heat map.
 }
 \description{
-Describes the clusters in the units of your own table. Every numeric column is averaged, whether it was clustered on
-or not, and the other columns are passed over.
+Describes the clusters in the units of your own table, by every column, whether it was clustered on or not.
+}
+\details{
+\tabular{ll}{
+   Column \tab Gives \cr
+   numbers \tab the mean \cr
+   logical \tab the share of \code{TRUE} \cr
+   date, date-time, duration \tab the mean, in that class \cr
+   factor, text \tab each level's share, in columns named as in \code{species_Adelie} \cr
+}
+
+
+A message names the columns that are passed over: identifiers, text with more than 1,000 levels that was not
+clustered on, and other types. Of more than 30 columns, \code{print()} shows those that set the clusters apart most.
 }
 \examples{
 set.seed(1)
-fit <- rkmeans(mtcars[c("hp", "wt")], centers = 3, scale = TRUE)
-cluster_profile(fit, mtcars)
+fit <- rkmeans(iris[1:2], centers = 3, scale = TRUE)
+cluster_profile(fit, iris)
+cluster_profile(fit, newdata = iris[41:60, ])
 }

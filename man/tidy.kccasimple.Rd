@@ -12,13 +12,21 @@
 \usage{
 \method{tidy}{kccasimple}(x, col.names = colnames(x@centers), ...)
 
-\method{glance}{kccasimple}(x, ...)
+\method{glance}{kccasimple}(x, ..., newdata = NULL)
 
 \method{augment}{kccasimple}(x, data, newdata = NULL, ...)
 
 \method{predict}{kccasimple}(object, newdata = NULL, ..., type = c("cluster", "name"))
 
-\method{autoplot}{kccasimple}(object, data, columns = NULL, labels = NULL, ...)
+\method{autoplot}{kccasimple}(
+  object,
+  data,
+  columns = NULL,
+  labels = NULL,
+  ...,
+  newdata = NULL,
+  directions = FALSE
+)
 
 \method{plot}{kccasimple}(x, y, ...)
 
@@ -31,30 +39,33 @@
 
 \item{...}{For \code{plot()}, passed on to flexclust. Otherwise as for \code{\link[=tidy.rkmeans]{tidy.rkmeans()}}.}
 
+\item{newdata}{Other rows, as for \code{\link[=predict.rkmeans]{predict.rkmeans()}}.}
+
 \item{data, y}{The table that was clustered. For the verbs and \code{autoplot()} it may have other columns, and is not
 needed after \code{save.data = TRUE}.}
 
-\item{newdata}{Other rows, as for \code{\link[=predict.rkmeans]{predict.rkmeans()}}.}
-
 \item{type}{String: \code{"cluster"} for labels, or \code{"name"} for a factor of \link[=name_clusters]{names}.}
 
-\item{columns}{The names or positions of two numeric columns of \code{data}, clustered on or not. By default, two
-clustered columns are drawn as they are, and more by their first two principal components. One column is drawn
-against the row number.}
+\item{columns}{The names or positions of one or two columns of \code{data}, clustered on or not: numbers, dates or
+factors, or a term of the fit, such as \code{"log(income)"}. By default, one or two clustered columns are drawn as they
+are, and more by their first two principal components. One column is drawn as a histogram, with the breaks between
+clusters if it is the only one that was clustered.}
 
 \item{labels}{Text to put beside the points: the name of a column of \code{data}, a vector with a value for each row, or
-\code{TRUE} for the row names. Labels that would overlap are left out.}
+\code{TRUE} for the row names. Text that finds no room is left out, so a larger plot shows more.}
+
+\item{directions}{Whether arrows show where a row moves among the components as a column grows: \code{TRUE} for the eight
+longest, a number for so many, or the names of clustered columns.}
 }
 \value{
 \itemize{
 \item \code{tidy()}: a tibble of the centres, \code{size}, \code{withinss}, the other columns of the slot \code{clusinfo}, and \code{cluster}.
 \item \code{glance()}: a tibble of \code{totss}, \code{tot.withinss}, \code{betweenss}, \code{iter}, \code{converged}, \code{family}, and \code{tot.distance},
 the sum of the unsquared distances. Sums of squares are \code{NA} outside the kmeans family, and \code{totss} and
-\code{betweenss} also for a fit that did not converge.
+\code{betweenss} also for a fit that did not converge. With \code{newdata}, as for \code{\link[=glance.rkmeans]{glance.rkmeans()}}.
 \item \code{augment()}: as for \code{\link[=augment.rkmeans]{augment.rkmeans()}}, with \code{.distance} in the family's distance.
 \item \code{predict()}: each row's nearest centre.
-\item \code{autoplot()}: a ggplot, as for \code{\link[=autoplot.rkmeans]{autoplot.rkmeans()}}. For the angle family and custom ones, the marks stand at the
-clusters' means.
+\item \code{autoplot()}: a ggplot, as for \code{\link[=autoplot.rkmeans]{autoplot.rkmeans()}}. For a custom family, the marks stand at the clusters' means.
 }
 }
 \description{

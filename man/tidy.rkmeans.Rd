@@ -8,7 +8,7 @@
 \usage{
 \method{tidy}{rkmeans}(x, col.names = colnames(x$centers), ...)
 
-\method{glance}{rkmeans}(x, ...)
+\method{glance}{rkmeans}(x, ..., newdata = NULL)
 
 \method{augment}{rkmeans}(x, data, newdata = NULL, ...)
 }
@@ -19,17 +19,20 @@
 
 \item{...}{Must be empty, but for broom's arguments for other models, such as \code{conf.int}, which are ignored.}
 
+\item{newdata}{Other rows, as for \code{\link[=predict.rkmeans]{predict.rkmeans()}}, in place of \code{data}.}
+
 \item{data}{The table that was clustered, with any other columns. If you clustered \code{scale()} of its columns, pass it
 scaled or unscaled.}
-
-\item{newdata}{Other rows, as for \code{\link[=predict.rkmeans]{predict.rkmeans()}}, in place of \code{data}.}
 }
 \value{
 A tibble.
 \itemize{
 \item \code{tidy()}: the centres, \code{size}, \code{withinss} and the factor \code{cluster}. A clustered column with one of those names
 gets a suffix, as in \code{size_1}. A factor has its commonest level, and that level's share, as in \code{species_share}.
-\item \code{glance()}: \code{totss}, \code{tot.withinss}, \code{betweenss} and \code{iter}.
+\item \code{glance()}: \code{totss}, \code{tot.withinss}, \code{betweenss} and \code{iter}. With \code{newdata} the sums are of its rows, unweighted,
+each at its nearest centre, and less the share that the fit trimmed. \code{nobs} counts them, and \code{loss_ratio} is their
+mean loss over that of the clustered rows. Rows like those give about 1, or a little more where clusters are small.
+A ratio that grows from batch to batch says that the data has drifted.
 \item \code{augment()}: any row names as \code{.rownames}, the data, the factor \code{.cluster}, and \code{.distance}, the
 \link[=predict.rkmeans]{distance} to that cluster's centre. It is \code{NA}, with a message, if \code{data} does not hold the
 clustered values. The columns of a sparse matrix are left out, as they would become dense. An sf table stays one.
@@ -44,6 +47,7 @@ set.seed(1)
 fit <- rkmeans(iris[, 1:4], centers = 3)
 tidy(fit)
 glance(fit)
+glance(fit, newdata = iris[1:4] + 0.5)
 head(augment(fit, iris))
 augment(fit, newdata = iris[c(1, 51, 101), ])
 }

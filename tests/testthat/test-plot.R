@@ -1,8 +1,3 @@
-autoplot <- ggplot2::autoplot
-
-# The data that a layer was given, counting from the last.
-layer_from_end <- function(plot, n = 1L) rev(plot$layers)[[n]]$data
-
 test_that("two columns are drawn as they are, with the centres", {
   set.seed(1)
   fit <- rkmeans(faithful, 3L, scale = TRUE)
@@ -70,6 +65,16 @@ test_that("the history is drawn from the seeds on", {
   squares <- unname(colSums((t(x) - unlist(fit$history$centers[1L, 3:4]))^2))
   expect_equal(seeds$data$remoteness[1:272], squares / max(squares))
   expect_error(autoplot(rkmeans(x, 2L), x, type = "history"), "history = TRUE", class = "rkmeans_error_argument")
+})
+
+test_that("what the search gained has a panel of its own", {
+  x <- scale(faithful)
+  set.seed(1)
+  fits <- lapply(c(2L, 15L), \(k) rkmeans(x, k, history = TRUE))
+  titles <- vapply(fits, \(fit) tail(levels(autoplot(fit, x, type = "history")$data$step), 1L), "")
+  has_gained <- vapply(fits, \(fit) fit$details$gain > 0, NA)
+  expect_identical(has_gained, c(FALSE, TRUE))
+  expect_identical(startsWith(titles, "After the search"), has_gained)
 })
 
 test_that("a sweep is drawn with its suggestions", {
