@@ -3,7 +3,7 @@
 use super::TwoNearest;
 use crate::buffer::{self, Aligned};
 use crate::data::{CentreIndex, Dense, Rows};
-use crate::kernel::quantised::{probes, GroupedCentres, Points, Shortlists, Usage, BLOCK};
+use crate::kernel::quantised::{probes, Goal, GroupedCentres, Points, Shortlists, Usage, BLOCK};
 use crate::kernel::screen::ScreenTransform;
 use crate::{Centres, Result, Runtime};
 
@@ -58,7 +58,7 @@ impl<'a> Surveyor<'a> {
         };
         let dim = points.dim();
         let mut bounds = Aligned::zeroed(Shortlists::height(out.len()) * self.grouped.groups().len())?;
-        let mut shortlists = Shortlists::new(points, &self.grouped, wanted, 0.0, runtime)?;
+        let mut shortlists = Shortlists::new(points, &self.grouped, Goal::nearest(wanted), runtime)?;
         shortlists.survey(first, out.len(), &mut bounds)?;
         shortlists.settle(&mut bounds, |at, contenders, is_certain| {
             out[at] = pick(TwoNearest::in_order(

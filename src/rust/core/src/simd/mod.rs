@@ -1,4 +1,4 @@
-//! The only code that knows about instruction sets. A kernel is written once against [`Lanes`], and
+//! The only code that knows about instruction sets. A kernel is written once against `Lanes`, and
 //! [`Isa`] runs it on the widest vectors that the machine has.
 
 mod isa;

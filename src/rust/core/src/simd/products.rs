@@ -47,6 +47,7 @@ impl Isa {
     ///
     /// AVX2 has no kernel for bytes. Its `vpmaddubsw` saturates beyond seven bits, and needs a second
     /// multiplication to widen its sums, so it would be no quicker than shorts.
+    #[inline(always)]
     pub fn product_rate(self, precision: Precision) -> usize {
         let (has_bytes, short_rate) = match self {
             Self::Portable => (false, 2 * usize::from(cfg!(target_arch = "x86_64"))),

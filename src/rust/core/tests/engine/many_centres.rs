@@ -1,11 +1,13 @@
 //! Inputs that are large enough for the quantised screen and its group bounds.
 
+use crate::seeding::plain_plus_plus;
 use rkmeans_core::data::{CentreIndex, Dense, Rows, Table};
 use rkmeans_core::family::Euclidean;
 use rkmeans_core::fit::{Algorithm, Method, Plan};
-use rkmeans_core::init::Start;
+use rkmeans_core::init::{plus_plus, Start};
 use rkmeans_core::kernel::quantised::Usage;
 use rkmeans_core::predict::Predictor;
+use rkmeans_core::random::generator;
 use rkmeans_core::simd::Isa;
 use rkmeans_core::{nearest, Centres, Rule, Runtime};
 
@@ -54,6 +56,11 @@ fn lloyd_equals_a_plain_loop() {
 }
 
 #[test]
+fn hartigan_wong_equals_a_plain_loop() {
+    equals_its_reference(Algorithm::HartiganWong, reference::hartigan_wong);
+}
+
+#[test]
 fn lloyd_copes_with_seeds_that_are_far_out_or_all_alike() {
     let (case, start, _) = cases(WIDE).next().unwrap();
     let seeds = case.dense(&Runtime::default()).centres_at(&start).unwrap();
@@ -67,6 +74,22 @@ fn lloyd_copes_with_seeds_that_are_far_out_or_all_alike() {
         let runtime = &Runtime::default();
         let expected = plan.run::<_, Euclidean>(&case.sparse(runtime), runtime).unwrap().solution.labels;
         assert!(plan.run::<_, Euclidean>(&case.dense(runtime), runtime).unwrap().solution.labels == expected);
+    }
+}
+
+#[test]
+fn plus_plus_equals_a_plain_loop() {
+    let (count, dim) = if cfg!(feature = "recheck") { (1601, 67) } else { (3300, 331) };
+    for ((case, _, kind), candidates) in cases((count, dim, 1)).zip([1, 3, 7, 20].into_iter().cycle()) {
+        // Where two candidates gain alike but for rounding, either is right. The first runtime has no bytes.
+        let has_ties = matches!(kind, Kind::Grid | Kind::NearTies | Kind::Outliers);
+        let mut expected = (!has_ties).then(|| plain_plus_plus(&case, 40, candidates, &mut generator(1, 2)));
+        on_every_runtime(|runtime| {
+            let rows = case.dense(runtime);
+            let seeds =
+                plus_plus::choose::<_, Euclidean>(&rows, 40, candidates, &mut generator(1, 2), runtime).unwrap();
+            assert_eq!(*expected.get_or_insert_with(|| seeds.clone()), seeds, "{kind:?} on {}", runtime.isa.name());
+        });
     }
 }
 

@@ -8,7 +8,7 @@ use rkmeans_core::Runtime;
 use crate::cases::{self, on_every_runtime, Case, Kind};
 use crate::reference::distance;
 
-fn plain_plus_plus(case: &Case, clusters: usize, candidates: usize, random: &mut Generator) -> Vec<u32> {
+pub fn plain_plus_plus(case: &Case, clusters: usize, candidates: usize, random: &mut Generator) -> Vec<u32> {
     let mut shares: Vec<f64> = (0..case.points.len()).map(|row| case.weight(row)).collect();
     let mut seeds = Vec::new();
     while seeds.len() < clusters {

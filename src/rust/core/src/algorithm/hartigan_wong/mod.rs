@@ -7,6 +7,7 @@
 mod confirm;
 mod cost_bounds;
 mod full_scan;
+mod grouped;
 mod margin_list;
 mod narrow;
 mod optimal;
@@ -16,6 +17,7 @@ mod screened;
 mod state;
 
 use self::full_scan::FullScan;
+use self::grouped::Grouped;
 use self::margin_list::MarginList;
 use self::screened::Screened;
 use self::state::State;
@@ -32,6 +34,7 @@ const PATIENCE: u32 = 100;
 const PATIENCE_AT_LIMIT: u32 = 3;
 
 pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, runtime: &Runtime) -> Result<Refined> {
+    Grouped::prepare(rows, start.count(), runtime)?;
     let (mut state, refills) = State::new(rows, start, runtime)?;
     let mut filters = Filters::new(&mut state, runtime)?;
     let finished = iterate(&mut state, &mut filters, limit, observer, runtime)?;
@@ -43,14 +46,18 @@ pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, r
 }
 
 /// What tells each stage which rows might move. The choice changes no move.
-enum Filters {
+enum Filters<'a> {
     Small(FullScan),
     Medium(Box<Screened>, FullScan),
     Large(Box<Screened>, MarginList),
+    ManyCentres(Box<Grouped<'a>>),
 }
 
-impl Filters {
-    fn new<R: Rows>(state: &mut State<R>, runtime: &Runtime) -> Result<Self> {
+impl<'a> Filters<'a> {
+    fn new<R: Rows>(state: &mut State<'a, R>, runtime: &Runtime) -> Result<Self> {
+        if let Some(grouped) = Grouped::new(state, runtime)? {
+            return Ok(Self::ManyCentres(grouped.into()));
+        }
         let clusters = state.activity.len();
         Ok(match FullScan::new(state, runtime)? {
             Some(full_scan) if full_scan.suits_optimal_pass(clusters) => {
@@ -66,6 +73,11 @@ impl Filters {
         match self {
             Self::Small(filter) => optimal::run(state, filter, runtime),
             Self::Medium(filter, _) | Self::Large(filter, _) => optimal::run(state, &mut **filter, runtime),
+            Self::ManyCentres(filter) => {
+                filter.erode(state, runtime)?;
+                let has_converged = optimal::run(state, &mut **filter, runtime)?;
+                filter.rest(state).map(|()| has_converged)
+            }
         }
     }
 
@@ -73,6 +85,7 @@ impl Filters {
         match self {
             Self::Small(filter) | Self::Medium(_, filter) => quick::run(state, filter, runtime),
             Self::Large(_, filter) => quick::run(state, filter, runtime),
+            Self::ManyCentres(filter) => quick::run(state, &mut **filter, runtime),
         }
     }
 }

@@ -4,17 +4,14 @@
 //! the seeds so far. The greedy form draws several candidates and keeps the one that gains most.
 
 mod gains;
+mod rounded;
 mod seed_distances;
 
 use self::seed_distances::SeedDistances;
 use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
-use crate::kernel::screen::Panels;
 use crate::random::Generator;
 use crate::{Result, Runtime};
-
-/// From this many seeds on, it pays to pack the rows for the screen once.
-const WORTH_PACKING: usize = 5;
 
 pub fn greedy_candidates(clusters: usize) -> usize {
     2 + (clusters as f64).ln() as usize
@@ -38,9 +35,7 @@ pub fn choose<R: Rows, F: Family<R>>(
         let mut winner = 0;
         if seeds.is_empty() && !is_last {
             seed_distances.admit(&index, winner, None)?;
-            let screen = index.dense_screen(rows).filter(|_| clusters >= WORTH_PACKING);
-            seed_distances.panels =
-                screen.map(|(screen, data)| Panels::new(screen.transform(), data, runtime)).transpose()?;
+            seed_distances.pack(&index, clusters)?;
         } else if tries > 1 || !is_last {
             let offered = seed_distances.candidate_gains(&index)?;
             winner = seed_distances.best(&index, &offered)?;

@@ -3,6 +3,7 @@
 use rand::Rng;
 
 use super::gains::{self, Gain};
+use super::rounded::RoundedRows;
 use crate::data::{CentreIndex, Rows};
 use crate::kernel::scan::set_bits;
 use crate::kernel::screen::Panels;
@@ -11,11 +12,16 @@ use crate::nearest::{consecutive, screening_nanos};
 use crate::random::Generator;
 use crate::{buffer, Result, Runtime};
 
+/// From this many seeds on, it pays to pack the rows for the screen once.
+const WORTH_PACKING: usize = 5;
+
 /// Sums run over batches, and then over chunks that depend on the data alone.
 pub struct SeedDistances<'a, R> {
     rows: &'a R,
     runtime: &'a Runtime<'a>,
-    pub panels: Option<Panels>,
+    /// The rows as a screen needs them, where that pays. At most one is set.
+    panels: Option<Panels>,
+    rounded: Option<RoundedRows<'a>>,
     batches: Vec<BatchDistances>,
     /// How many batches make a chunk.
     chunk: usize,
@@ -33,15 +39,15 @@ struct BatchDistances {
 
 /// What each candidate would gain in one chunk, and from which rows.
 pub struct CandidateGains {
-    gains: Vec<Gain>,
+    pub gains: Vec<Gain>,
     /// A word of bits for each batch and candidate.
-    closer: Vec<u64>,
+    pub closer: Vec<u64>,
 }
 
 impl<'a, R: Rows> SeedDistances<'a, R> {
     /// Before the first seed, all rows count as equally far.
     pub fn new(rows: &'a R, runtime: &'a Runtime) -> Result<Self> {
-        let chunk = (1024 / rows.width()).clamp(1, 64);
+        let chunk = (1024 / rows.width()).clamp(1, 64).max((rows.count() / 2048).min(6));
         let batch = |number: usize| {
             let mut batch = BatchDistances { distances: [0.0; BATCH], potential: 0.0 };
             batch.distances[..size(rows, number)].fill(1.0);
@@ -51,7 +57,16 @@ impl<'a, R: Rows> SeedDistances<'a, R> {
         let batches = buffer::collect((0..rows.count().div_ceil(BATCH)).map(batch))?;
         let potentials = batches.chunks(chunk).map(potential).collect();
         let limits = buffer::filled(batches.len(), [f32::NEG_INFINITY; BATCH])?;
-        Ok(Self { rows, runtime, panels: None, batches, chunk, potentials, limits })
+        Ok(Self { rows, runtime, panels: None, rounded: None, batches, chunk, potentials, limits })
+    }
+
+    /// Gets the rows ready for being screened once for each of `seeds`.
+    pub fn pack<T: CentreIndex<R>>(&mut self, index: &T, seeds: usize) -> Result<()> {
+        let rounded = T::euclidean_rows(self.rows).map(|rows| RoundedRows::new(rows, seeds, self.runtime));
+        self.rounded = rounded.transpose()?.flatten();
+        let screen = index.dense_screen(self.rows).filter(|_| seeds >= WORTH_PACKING && self.rounded.is_none());
+        self.panels = screen.map(|(screen, data)| Panels::new(screen.transform(), data, self.runtime)).transpose()?;
+        Ok(())
     }
 
     pub fn draw(&self, generator: &mut Generator, seeds: &[u32]) -> u32 {
@@ -68,7 +83,10 @@ impl<'a, R: Rows> SeedDistances<'a, R> {
         find().or_else(|| (0..self.rows.count()).find(is_new)).unwrap_or(0) as u32
     }
 
-    pub fn candidate_gains(&self, index: &impl CentreIndex<R>) -> Result<Vec<CandidateGains>> {
+    pub fn candidate_gains(&mut self, index: &impl CentreIndex<R>) -> Result<Vec<CandidateGains>> {
+        if let Some((rounded, candidates)) = self.rounded.as_mut().zip(index.dense_centres()) {
+            return rounded.candidate_gains(candidates, self.limits.as_flattened(), self.chunk, self.runtime);
+        }
         let (rows, runtime, candidates) = (self.rows, self.runtime, index.count());
         let nanos = rows.count() * screening_nanos(rows, candidates) / 2;
         let packed = index.dense_screen(rows).zip(self.panels.as_ref());

@@ -35,16 +35,11 @@ pub(super) struct Group {
 
 impl Group {
     /// Brings a member's lane up to date with its point.
-    fn lay_out(&mut self, position: usize, precision: Precision, width: usize) {
-        let (panel, lane) = (position / PANEL, position % PANEL);
+    fn lay_out(&mut self, position: usize, factor: f32, precision: Precision, width: usize) {
+        let (panel, lane, plane) = (position / PANEL, position % PANEL, self.points.plane(precision));
         let lines = self.panels[panel * width * PANEL..].chunks_exact_mut(PANEL);
-        lines.zip(&self.points.plane(precision).point(position)[..width]).for_each(|(line, &word)| line[lane] = word);
-        self.set_factor(position, self.terms[panel].factors[lane], precision);
-    }
-
-    fn set_factor(&mut self, position: usize, factor: f32, precision: Precision) {
-        let (terms, lane) = (&mut self.terms[position / PANEL], position % PANEL);
-        let scale = self.points.plane(precision).scales[position];
+        lines.zip(&plane.point(position)[..width]).for_each(|(line, &word)| line[lane] = word);
+        let (terms, scale) = (&mut self.terms[panel], plane.scales[position]);
         terms.factors[lane] = factor;
         (terms.norms[lane], terms.steps[lane]) = (factor * scale.norm, -2.0 * factor * scale.step);
     }
@@ -74,16 +69,17 @@ impl GroupedCentres {
         let Some(precision) = precision_for(runtime.isa, rows, &rounded).filter(pays) else { return Ok(None) };
         let panels = usage.panels(rows, precision, centres.count());
         let mut order: Vec<u32> = (0..centres.count() as u32).collect();
-        if usage == Usage::Bounds {
+        if usage != Usage::OnePass {
             neighbours::arrange(centres, &rounded, &mut order, panels * PANEL, runtime)?;
         }
-        Self::in_order(rows, centres, &order, panels, precision, runtime).map(Some)
+        Self::in_order(rows, centres, |_| 1.0, &order, panels, precision, runtime).map(Some)
     }
 
     /// Like [`Self::new`], with nothing left to choose. Centres that are not in `order` are left out.
     pub(super) fn in_order(
         rows: &Points,
         centres: &Centres,
+        factor: impl Fn(usize) -> f32 + Sync,
         order: &[u32],
         panels: usize,
         precision: Precision,
@@ -105,30 +101,49 @@ impl GroupedCentres {
         };
         let groups = order.chunks(panels * PANEL).zip(0..).map(group).collect::<Result<_>>()?;
         let mut grouped = Self { isa: runtime.isa, precision, width, groups, places };
-        grouped.update(order.len(), |centre| Some(&centres[centre]), runtime)?;
+        grouped.update(order.len(), |centre| Some((&centres[centre], factor(centre))), runtime)?;
         Ok(grouped)
     }
 
-    /// Rounds afresh the centres for which `moved` has new values. There are about `count` of them.
+    /// Rounds afresh the centres for which `moved` has new values. There are about `count` of them. Each
+    /// comes with a factor from 1/2 to 1, by which scans multiply its squared distances.
     pub fn update<'a>(
         &mut self,
         count: usize,
-        moved: impl Fn(usize) -> Option<&'a [f64]> + Sync,
+        moved: impl Fn(usize) -> Option<(&'a [f64], f32)> + Sync,
         runtime: &Runtime,
     ) -> Result<()> {
         let (precision, width, transform) = (self.precision, self.width, self.groups[0].points.transform.clone());
         let rounder = || Ok(Rounder::new(runtime.isa, &transform));
         runtime.map_with(self.groups.iter_mut(), count * (40 + transform.dim()), rounder, |rounder, group| {
             for position in 0..group.members.len() {
-                if let Some(values) = moved(group.members[position] as usize) {
+                if let Some((values, factor)) = moved(group.members[position] as usize) {
                     group.points.set(position, values, rounder);
-                    group.lay_out(position, precision, width);
+                    group.lay_out(position, factor, precision, width);
                 }
             }
             group.take_stock(precision);
             Ok(())
         })?;
         Ok(())
+    }
+
+    /// Moves a centre for single distances alone. Nothing may be scanned until it has been updated.
+    pub fn set_shorts(&mut self, centre: usize, values: &[f64], rounder: &mut Rounder) {
+        let [group, position] = self.places[centre];
+        self.groups[group as usize].points.set_shorts(position as usize, values, rounder);
+    }
+
+    pub(super) fn factor(&self, centre: usize) -> f32 {
+        let [group, position] = self.places[centre].map(|place| place as usize);
+        self.groups[group].terms[position / PANEL].factors[position % PANEL]
+    }
+
+    /// Lowers a row's bound for the group of `centre` to `low`. Its `bounds` are `height` apart.
+    #[inline(always)]
+    pub fn cover(&self, centre: u32, low: f32, bounds: &mut [f32], height: usize) {
+        let bound = &mut bounds[self.group_of(centre) * height];
+        *bound = bound.min(low).max(0.0);
     }
 
     /// Whether every centre is within the range of `f32`. Otherwise nothing may be scanned.
@@ -154,7 +169,7 @@ impl GroupedCentres {
         self.places[centre as usize][0] as usize
     }
 
-    /// A row's distance from a centre, by their shorts.
+    /// A row's distance from a centre, by their shorts and without its factor.
     #[inline(always)]
     pub fn distance(&self, rows: &Points, row: usize, centre: u32) -> Interval {
         let [group, position] = self.places[centre as usize];

@@ -7,8 +7,9 @@
 use super::centres::{GroupedCentres, PANEL};
 use super::points::{Points, ROUNDING};
 use super::tile::{RowScores, Scan, Visitor};
+use crate::kernel::row::quick_distance;
 use crate::simd::lanes::{load, store, Lanes, MAX_LANES};
-use crate::simd::Kernel;
+use crate::simd::{Isa, Kernel};
 use crate::{Centres, Result, Runtime};
 
 /// How many panels of movers are measured together.
@@ -17,51 +18,107 @@ pub(super) const MOVER_PANELS: usize = 2;
 /// For how many rows: a multiple of every tile's height and vector's width.
 const ROWS: usize = 240;
 
+/// What moves can have done to a distance, times the root of its factor: it is at least `ratio` times
+/// what it was, less `drift`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Wear {
+    ratio: f32,
+    pub drift: f32,
+}
+
+impl Wear {
+    pub const NONE: Self = Self { ratio: 1.0, drift: 0.0 };
+
+    /// The ratio is lowered by enough to cover its own roundings, and those of [`Self::apply`].
+    pub fn new(ratio: f32, drift: f32) -> Self {
+        if ratio >= 1.0 && drift == 0.0 {
+            return Self::NONE;
+        }
+        Self { ratio: ratio.min(1.0) * (1.0 - 16.0 * ROUNDING), drift }
+    }
+
+    /// How far a centre has moved, at most, in screen units. It is 0 only if it has not.
+    pub fn drift_between(isa: Isa, from: &[f64], to: &[f64], unit: f64) -> f32 {
+        let drift = (quick_distance(isa, from, to).sqrt() * unit) as f32 * (1.0 + 16.0 * ROUNDING);
+        if drift == 0.0 && from == to {
+            0.0
+        } else {
+            drift + 1e-15
+        }
+    }
+
+    /// That of both, one after the other.
+    pub fn then(self, next: Self) -> Self {
+        Self::new(self.ratio * next.ratio, (self.drift + next.drift) * (1.0 + 4.0 * ROUNDING))
+    }
+
+    /// That of either.
+    #[inline(always)]
+    pub fn or(self, other: Self) -> Self {
+        Self { ratio: self.ratio.min(other.ratio), drift: self.drift.max(other.drift) }
+    }
+
+    #[inline(always)]
+    pub fn apply(self, bound: f32) -> f32 {
+        bound * self.ratio - self.drift
+    }
+}
+
 pub struct Erosion {
-    /// The longest drift in each group, the movers apart.
-    drifts: Vec<f32>,
+    /// The worst wear in each group, the movers apart.
+    wears: Vec<Wear>,
     movers: Option<GroupedCentres>,
     /// Roughly how long the next pass takes, as a share of one that scans everything.
     pub share: f32,
 }
 
 impl Erosion {
-    /// `drifts` bound how far each of `centres` has moved. `slack` holds, for a few rows, how far each
+    /// `wears` has that of each of `centres`. `slack` holds, for a few rows, how far each
     /// group's bound is beyond their reach, and tells how many movers repay their measuring.
     pub fn new(
         rows: &Points,
         grouped: &GroupedCentres,
         centres: &Centres,
-        drifts: &[f32],
+        wears: &[Wear],
         slack: &[f32],
         runtime: &Runtime,
     ) -> Result<Self> {
-        let mut order: Vec<u32> = (0..drifts.len() as u32).filter(|&centre| drifts[centre as usize] > 0.0).collect();
-        order.sort_unstable_by(|&a, &b| drifts[b as usize].total_cmp(&drifts[a as usize]));
+        let mut order: Vec<u32> = (0..wears.len() as u32).filter(|&j| wears[j as usize] != Wear::NONE).collect();
+        order.sort_unstable_by(|&a, &b| wears[b as usize].drift.total_cmp(&wears[a as usize].drift));
         let (groups, size) = (grouped.groups.len(), grouped.groups[0].members.len());
-        let (mut longest, mut end) = (vec![0.0_f32; groups], order.len());
+        let (mut worst, mut end) = (vec![Wear::NONE; groups], order.len());
         let mut best = (usize::MAX, 0, Vec::new());
         // From all movers down to none, by about two thirds at a time.
         loop {
-            let due = slack.iter().zip(longest.iter().cycle()).filter(|(slack, drift)| slack <= drift).count();
+            let due = slack.iter().zip(worst.iter().cycle()).filter(|(&slack, wear)| slack <= wear.drift).count();
             let cost = due * (size + 8) + end.next_multiple_of(PANEL) * slack.len() / groups * 3 / 2;
             if cost <= best.0 {
-                best = (cost, end, longest.clone());
+                best = (cost, end, worst.clone());
             }
             if end == 0 {
                 break;
             }
             let next = 2 * end / 3 / PANEL * PANEL;
-            for &centre in order[next..end].iter().rev() {
-                longest[grouped.group_of(centre)] = drifts[centre as usize];
+            for &centre in &order[next..end] {
+                let worst = &mut worst[grouped.group_of(centre)];
+                *worst = worst.or(wears[centre as usize]);
             }
             end = next;
         }
-        let (cost, count, drifts) = best;
+        let (cost, count, wears) = best;
         let share = cost as f32 / (slack.len() * (size + 8)) as f32;
-        let lay_out =
-            || GroupedCentres::in_order(rows, centres, &order[..count], MOVER_PANELS, grouped.precision, runtime);
-        Ok(Self { drifts, share, movers: (count > 0).then(lay_out).transpose()? })
+        let lay_out = || {
+            GroupedCentres::in_order(
+                rows,
+                centres,
+                |j| grouped.factor(j),
+                &order[..count],
+                MOVER_PANELS,
+                grouped.precision,
+                runtime,
+            )
+        };
+        Ok(Self { wears, share, movers: (count > 0).then(lay_out).transpose()? })
     }
 
     /// Whether [`Self::apply`] brings all rows into cache.
@@ -79,8 +136,8 @@ impl Erosion {
         bounds: &mut [f32],
         scratch: &mut [u32],
     ) {
-        let (isa, height) = (grouped.isa, bounds.len() / self.drifts.len());
-        isa.run(Subtract { drifts: &self.drifts, bounds });
+        let (isa, height) = (grouped.isa, bounds.len() / self.wears.len());
+        isa.run(Subtract { wears: &self.wears, bounds });
         let Some(movers) = &self.movers else { return };
         let (rows, mut lows) = (rows.plane(grouped.precision), [[0.0; MOVER_PANELS * PANEL]; ROWS]);
         for group in &movers.groups {
@@ -98,9 +155,10 @@ impl Erosion {
     }
 }
 
-struct Subtract<'a> {
-    drifts: &'a [f32],
-    bounds: &'a mut [f32],
+/// Applies each group's wear to its bounds.
+pub(super) struct Subtract<'a> {
+    pub wears: &'a [Wear],
+    pub bounds: &'a mut [f32],
 }
 
 impl Kernel for Subtract<'_> {
@@ -108,12 +166,11 @@ impl Kernel for Subtract<'_> {
 
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
-        let (shrink, zero) = (simd.splat_f32s(1.0 - 4.0 * ROUNDING), simd.splat_f32s(0.0));
-        let groups = self.bounds.chunks_exact_mut(self.bounds.len() / self.drifts.len()).zip(self.drifts);
-        for (bounds, &drift) in groups.filter(|(_, &drift)| drift > 0.0) {
+        let groups = self.bounds.chunks_exact_mut(self.bounds.len() / self.wears.len()).zip(self.wears);
+        for (bounds, wear) in groups.filter(|(_, &wear)| wear != Wear::NONE) {
             for bounds in bounds.chunks_exact_mut(S::F32_LANES) {
-                let bound = simd.mul_f32s(simd.sub_f32s(load(bounds), simd.splat_f32s(drift)), shrink);
-                store(bounds, simd.max_f32s(bound, zero));
+                let bound = simd.multiply_add(load(bounds), simd.splat_f32s(wear.ratio), simd.splat_f32s(-wear.drift));
+                store(bounds, simd.max_f32s(bound, simd.splat_f32s(0.0)));
             }
         }
     }

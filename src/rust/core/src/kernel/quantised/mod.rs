@@ -32,9 +32,11 @@ mod shortlists;
 mod tests;
 mod tile;
 mod usage;
+mod within;
 
 pub use centres::GroupedCentres;
-pub use erosion::Erosion;
+pub use erosion::{Erosion, Wear};
 pub use points::{Interval, Points, Rounder};
-pub use shortlists::{Contender, Shortlists, BLOCK};
+pub use shortlists::{Contender, Goal, Shortlists, BLOCK, KNOWN, NOBODY};
 pub use usage::{probes, Usage};
+pub use within::FewCentres;

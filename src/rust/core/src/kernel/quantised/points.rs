@@ -33,6 +33,8 @@ pub struct Interval {
 }
 
 impl Interval {
+    pub const UNKNOWN: Self = Self { low: 0.0, high: f32::INFINITY };
+
     /// `norms` and `errors` are the sums of those of the two points.
     #[inline(always)]
     pub(super) fn of_score(score: f32, norms: f32, errors: f32) -> Self {
@@ -175,6 +177,11 @@ impl Points {
     /// Puts `values` in the place of a point.
     pub fn set(&mut self, point: usize, values: &[f64], rounder: &mut Rounder) {
         rounder.round(values, self.shorts.slot(point), self.bytes.as_mut().map(|bytes| bytes.slot(point)));
+    }
+
+    /// The same for its shorts alone.
+    pub(super) fn set_shorts(&mut self, point: usize, values: &[f64], rounder: &mut Rounder) {
+        rounder.round(values, self.shorts.slot(point), None);
     }
 
     /// Whether the screen says anything about a point.

@@ -7,7 +7,7 @@
 //! new bound.
 
 use super::centres::{Group, GroupedCentres, PANEL};
-use super::erosion::{Erosion, MOVER_PANELS};
+use super::erosion::{Erosion, Subtract, Wear, MOVER_PANELS};
 use super::points::{Interval, Plane, Points, ROUNDING};
 use super::tile::{RowScores, Scan, Visitor, MOST_ROWS};
 use crate::buffer::Aligned;
@@ -25,7 +25,10 @@ const CROWD: usize = 256;
 /// The reach of a row that takes no part in scans.
 const NOWHERE: f32 = f32::NEG_INFINITY;
 
-const NOBODY: u32 = u32::MAX;
+pub const NOBODY: u32 = u32::MAX;
+
+/// How many centres a caller can know for a row.
+pub const KNOWN: usize = 5;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Contender {
@@ -41,6 +44,8 @@ struct Shortlist {
     /// The group that is scanned first.
     home: u32,
     is_crowded: bool,
+    /// The centres that scans pass over, if any, and whether the others shorten the reach.
+    known: Option<([u32; KNOWN], bool)>,
 }
 
 impl Shortlist {
@@ -49,16 +54,29 @@ impl Shortlist {
     fn tighten(&mut self, high: f32, goal: Goal, reach: f32) -> f32 {
         let [first, second] = self.highs;
         self.highs = [lesser(first, high), lesser(second, if high > first { high } else { first })];
-        lesser(reach, self.highs[goal.wanted - 1] + goal.margin)
+        lesser(reach, goal.reach(self.highs[goal.wanted - 1]))
     }
 }
 
+/// Which centres a row wants: the nearest one or two, in order, and all that come close to them.
 #[derive(Clone, Copy)]
-struct Goal {
-    /// How many of the nearest centres are wanted, in order: 1 or 2.
-    wanted: usize,
+pub struct Goal {
+    pub wanted: usize,
     /// Distances that differ by no more than this count as tied.
-    margin: f32,
+    pub margin: f32,
+    /// The reach is this many times what it has to be.
+    pub stretch: f32,
+}
+
+impl Goal {
+    pub fn nearest(wanted: usize) -> Self {
+        Self { wanted, margin: 0.0, stretch: 1.0 }
+    }
+
+    #[inline(always)]
+    fn reach(self, high: f32) -> f32 {
+        high * self.stretch + self.margin
+    }
 }
 
 /// One thread's working space. The `bounds` of a block hold, for each group, one for each of as many
@@ -81,19 +99,12 @@ pub struct Shortlists<'a> {
 }
 
 impl<'a> Shortlists<'a> {
-    /// For finding the `wanted` nearest centres, and all that are within `margin` of the last of them.
-    pub fn new(
-        rows: &'a Points,
-        centres: &'a GroupedCentres,
-        wanted: usize,
-        margin: f32,
-        runtime: &'a Runtime,
-    ) -> Result<Self> {
+    pub fn new(rows: &'a Points, centres: &'a GroupedCentres, goal: Goal, runtime: &'a Runtime) -> Result<Self> {
         Ok(Self {
             rows,
             centres,
             runtime,
-            goal: Goal { wanted, margin },
+            goal,
             first: 0,
             count: 0,
             reaches: Vec::new(),
@@ -115,7 +126,8 @@ impl<'a> Shortlists<'a> {
         &self.due
     }
 
-    fn begin(&mut self, first: usize, count: usize) {
+    /// Starts on `count` rows from `first` on, none of which has a reach.
+    pub fn begin(&mut self, first: usize, count: usize) {
         (self.first, self.count) = (first, count);
         self.reaches.clear();
         self.reaches.resize(Self::height(count), NOWHERE);
@@ -136,7 +148,7 @@ impl<'a> Shortlists<'a> {
             self.count_scans(count)?;
         }
         for (reach, list) in self.reaches[..count].iter_mut().zip(&self.lists) {
-            *reach = list.highs[self.goal.wanted - 1] + self.goal.margin;
+            *reach = self.goal.reach(list.highs[self.goal.wanted - 1]);
         }
         self.scan_due(bounds)
     }
@@ -152,11 +164,9 @@ impl<'a> Shortlists<'a> {
         bounds: &mut [f32],
     ) -> Result<()> {
         self.begin(first, labels.len());
-        self.reaches.iter_mut().zip(uppers).for_each(|(reach, upper)| *reach = upper + self.goal.margin);
-        self.listed.clear();
-        self.listed.extend(0..labels.len() as u32);
-        erosion.apply(self.rows, self.centres, first, &self.listed, bounds, &mut self.scratch);
-        self.centres.isa.run(AnyWithinReach { reaches: &self.reaches, bounds, due: &mut self.due });
+        self.reaches.iter_mut().zip(uppers).for_each(|(reach, upper)| *reach = self.goal.reach(*upper));
+        self.erode(erosion, bounds);
+        self.list_due(bounds);
         for &at in &self.due {
             self.lists[at as usize].home = self.centres.group_of(labels[at as usize]) as u32;
             if !erosion.reads_rows() {
@@ -166,35 +176,74 @@ impl<'a> Shortlists<'a> {
         self.scan_due(bounds)
     }
 
+    pub fn erode(&mut self, erosion: &Erosion, bounds: &mut [f32]) {
+        self.listed.clear();
+        self.listed.extend(0..self.count as u32);
+        erosion.apply(self.rows, self.centres, self.first, &self.listed, bounds, &mut self.scratch);
+    }
+
+    /// Applies a wear to each group's bounds.
+    pub fn wear(&self, wears: &[Wear], bounds: &mut [f32]) {
+        self.centres.isa.run(Subtract { wears, bounds });
+    }
+
+    /// Gives a row its reach, a centre near it, and the centres that the caller knows. Those that
+    /// are found shorten the reach only if it `tightens`.
+    pub fn aim(&mut self, at: usize, reach: f32, near: u32, known: [u32; KNOWN], tightens: bool) {
+        self.reaches[at] = reach;
+        (self.lists[at].home, self.lists[at].known) = (self.centres.group_of(near) as u32, Some((known, tightens)));
+    }
+
+    /// Makes the shortlists of the rows that have been aimed.
+    pub fn scan(&mut self, bounds: &mut [f32]) -> Result<()> {
+        self.list_due(bounds);
+        self.due.iter().for_each(|&at| self.rows.prefetch(self.centres.precision, self.first + at as usize));
+        self.scan_due(bounds)
+    }
+
+    /// Each row's least bound.
+    pub fn least_bounds(&self, bounds: &[f32]) -> [f32; BLOCK] {
+        self.centres.isa.run(Least { bounds, height: self.reaches.len() })
+    }
+
+    fn list_due(&mut self, bounds: &[f32]) {
+        let least = self.least_bounds(bounds);
+        self.centres.isa.run(WithinReach { reaches: &self.reaches, bounds: &least, listed: &mut self.due });
+    }
+
     /// Scans each due row's home, as that shortens its reach most, and then what is still within reach.
     fn scan_due(&mut self, bounds: &mut [f32]) -> Result<()> {
-        let mut by_home = Vec::with_capacity(self.due.len());
+        let (mut by_home, height) = (Vec::with_capacity(self.due.len()), Self::height(self.count));
         for &at in &self.due {
             let list = &mut self.lists[at as usize];
             list.contenders.clear();
             (list.highs, list.is_crowded) = ([f32::INFINITY; 2], !self.rows.is_trusted(self.first + at as usize));
             if list.is_crowded {
                 self.reaches[at as usize] = NOWHERE;
-            } else {
+            } else if list.known.is_none()
+                || bounds[list.home as usize * height + at as usize] <= self.reaches[at as usize]
+            {
                 by_home.push(list.home * BLOCK as u32 + at);
             }
         }
         by_home.sort_unstable();
-        let height = Self::height(self.count);
         for run in by_home.chunk_by(|a, b| a / BLOCK as u32 == b / BLOCK as u32) {
             let group = run[0] as usize / BLOCK;
             self.listed.clear();
             self.listed.extend(run.iter().map(|key| key % BLOCK as u32));
-            self.scan(group, &mut bounds[group * height..][..height])?;
+            self.scan_group(group, &mut bounds[group * height..][..height])?;
         }
-        for (group, bounds) in bounds.chunks_mut(height).enumerate().filter(|_| !by_home.is_empty()) {
+        if self.due.is_empty() {
+            return Ok(());
+        }
+        for (group, bounds) in bounds.chunks_mut(height).enumerate() {
             self.centres.isa.run(WithinReach { reaches: &self.reaches, bounds, listed: &mut self.listed });
-            self.scan(group, bounds)?;
+            self.scan_group(group, bounds)?;
         }
         Ok(())
     }
 
-    fn scan(&mut self, group: usize, bounds: &mut [f32]) -> Result<()> {
+    fn scan_group(&mut self, group: usize, bounds: &mut [f32]) -> Result<()> {
         let Self { centres, first, goal, .. } = *self;
         let (rows, group) = (self.rows.plane(centres.precision), &centres.groups[group]);
         let members = group.points.plane(centres.precision);
@@ -262,7 +311,7 @@ impl<'a> Shortlists<'a> {
         contenders.retain(|contender| {
             let is_out = contender.distance.low > reach;
             if is_out {
-                contender.join(self.centres, bounds, height);
+                self.centres.cover(contender.centre, contender.distance.low, bounds, height);
             }
             !is_out
         });
@@ -271,15 +320,41 @@ impl<'a> Shortlists<'a> {
         contenders.windows(2).take(self.goal.wanted).all(is_apart)
     }
 
+    /// Hands over each row that has contenders, with the `bounds` of the block. They start with the least
+    /// lower bound, and may include known centres.
+    #[inline(always)]
+    pub fn drain(&mut self, bounds: &mut [f32], mut take: impl FnMut(usize, &[Contender], &mut [f32])) -> Result<()> {
+        for position in 0..self.due.len() {
+            let at = self.due[position] as usize;
+            if self.lists[at].is_crowded {
+                self.runtime.check()?;
+                self.admit_crowd(at, &mut bounds[at..], Self::height(self.count));
+            }
+            let list = &mut self.lists[at];
+            if !list.contenders.is_empty() {
+                list.contenders.sort_unstable_by(|a, b| a.distance.low.total_cmp(&b.distance.low));
+                take(at, &list.contenders, bounds);
+            }
+            list.contenders.clear();
+            list.contenders.shrink_to(CROWD);
+        }
+        Ok(())
+    }
+
+    /// Puts every centre on the list of a crowded row.
+    fn admit_crowd(&mut self, at: usize, bounds: &mut [f32], height: usize) {
+        if self.lists[at].is_crowded {
+            let contender = |centre| Contender { centre, distance: Interval::UNKNOWN };
+            self.lists[at].contenders = (0..self.centres.count() as u32).map(contender).collect();
+            bounds.iter_mut().step_by(height).for_each(|bound| *bound = f32::INFINITY);
+            self.reaches[at] = f32::INFINITY;
+        }
+    }
+
     /// Measures a row's contenders with shorts.
     fn sharpen(&mut self, at: usize, bounds: &mut [f32], height: usize) {
+        self.admit_crowd(at, bounds, height);
         let (list, reach) = (&mut self.lists[at], &mut self.reaches[at]);
-        if list.is_crowded {
-            let distance = Interval { low: 0.0, high: f32::INFINITY };
-            list.contenders = (0..self.centres.count() as u32).map(|centre| Contender { centre, distance }).collect();
-            bounds.iter_mut().step_by(height).for_each(|bound| *bound = f32::INFINITY);
-            *reach = f32::INFINITY;
-        }
         list.highs = [f32::INFINITY; 2];
         for position in 0..list.contenders.len() {
             let contender = &mut list.contenders[position];
@@ -294,20 +369,11 @@ impl<'a> Shortlists<'a> {
     fn release(&mut self, at: usize, kept: Option<u32>, bounds: &mut [f32], height: usize) {
         let list = &mut self.lists[at];
         for contender in list.contenders.iter().filter(|contender| contender.centre != kept.unwrap_or(NOBODY)) {
-            contender.join(self.centres, bounds, height);
+            self.centres.cover(contender.centre, contender.distance.low, bounds, height);
         }
         if list.is_crowded {
             list.contenders = Vec::new();
         }
-    }
-}
-
-impl Contender {
-    /// Lowers its group's bound to cover it.
-    #[inline(always)]
-    fn join(&self, centres: &GroupedCentres, bounds: &mut [f32], height: usize) {
-        let bound = &mut bounds[centres.group_of(self.centre) * height];
-        *bound = lesser(*bound, self.distance.low.max(0.0));
     }
 }
 
@@ -362,8 +428,9 @@ impl Visitor for Collect<'_> {
             self.bounds[at] = nearest.low;
             return;
         }
-        if self.goal.wanted == 1 {
-            reach = lesser(reach, nearest.high + self.goal.margin);
+        let (known, tightens) = self.lists[at].known.unwrap_or(([NOBODY; KNOWN], true));
+        if self.goal.wanted == 1 && known[0] == NOBODY {
+            reach = lesser(reach, self.goal.reach(nearest.high));
         }
         // Any higher score has a lower bound that is out of reach, so the group is not scanned twice.
         let limit = simd.splat_f32s(lesser((reach + errors) * (reach + errors) * (1.0 + 32.0 * ROUNDING), f32::MAX));
@@ -375,13 +442,16 @@ impl Visitor for Collect<'_> {
                 others = simd.select_f32s(simd.greater_than_f32s(line, limit), simd.min_f32s(others, line), others);
                 for lane in set_bits(u64::from(simd.not_above(line, limit))) {
                     let (position, score) = (first + lane, bytemuck::cast_slice(&[line])[lane]);
-                    let member = self.members.scales[position];
+                    let (centre, member) = (self.group.members[position], self.members.scales[position]);
+                    if known.iter().fold(false, |is_known, &known| is_known | (known == centre)) {
+                        continue;
+                    }
                     let distance = Interval::of_score(score, scale.norm + member.norm, scale.error + member.error);
                     if distance.low > reach {
                         bound = lesser(bound, distance.low);
                     } else {
-                        list.contenders.push(Contender { centre: self.group.members[position], distance });
-                        reach = list.tighten(distance.high, self.goal, reach);
+                        list.contenders.push(Contender { centre, distance });
+                        reach = if tightens { list.tighten(distance.high, self.goal, reach) } else { reach };
                     }
                 }
             },
@@ -392,26 +462,23 @@ impl Visitor for Collect<'_> {
     }
 }
 
-/// Lists the rows that have any bound within their reach.
-struct AnyWithinReach<'a> {
-    reaches: &'a [f32],
+struct Least<'a> {
     bounds: &'a [f32],
-    due: &'a mut Vec<u32>,
+    height: usize,
 }
 
-impl Kernel for AnyWithinReach<'_> {
-    type Output = ();
+impl Kernel for Least<'_> {
+    type Output = [f32; BLOCK];
 
     #[inline(always)]
-    fn run<S: Lanes>(self, simd: S) {
-        let Self { reaches, bounds, due } = self;
+    fn run<S: Lanes>(self, simd: S) -> Self::Output {
         let mut least = [f32::INFINITY; BLOCK];
-        for bounds in bounds.chunks_exact(reaches.len()) {
+        for bounds in self.bounds.chunks_exact(self.height) {
             for (bounds, least) in bounds.chunks_exact(S::F32_LANES).zip(least.chunks_exact_mut(S::F32_LANES)) {
                 store(least, simd.min_f32s(load(least), load(bounds)));
             }
         }
-        WithinReach { reaches, bounds: &least, listed: due }.run(simd);
+        least
     }
 }
 

@@ -22,7 +22,7 @@ fn survey(rows: &[f64], centres: &Centres, panels: usize) -> [f64; 2] {
         }
         let runtime = &Runtime::new(isa, None, &|_| true);
         let points = Points::new(&transform, rows, precision, runtime).unwrap();
-        let grouped = GroupedCentres::in_order(&points, centres, &order, panels, precision, runtime).unwrap();
+        let grouped = GroupedCentres::in_order(&points, centres, |_| 1.0, &order, panels, precision, runtime).unwrap();
         let mut check = |row: usize, centre: u32, Interval { low, high }: Interval, precision: Precision| {
             let (low, high, exact) = (f64::from(low), f64::from(high), exact(row, centre));
             assert!(low <= exact && exact <= high, "{exact} is not within {low} and {high} on {}", isa.name());
@@ -35,7 +35,7 @@ fn survey(rows: &[f64], centres: &Centres, panels: usize) -> [f64; 2] {
         for wanted in [1, 2] {
             let height = Shortlists::height(count);
             let (mut bounds, mut kept) = (vec![0.0; height * grouped.groups().len()], vec![0; count]);
-            let mut shortlists = Shortlists::new(&points, &grouped, wanted, 0.0, runtime).unwrap();
+            let mut shortlists = Shortlists::new(&points, &grouped, Goal::nearest(wanted), runtime).unwrap();
             shortlists.survey(0, count, &mut bounds).unwrap();
             let decide = |row: usize, contenders: &[Contender], is_certain: bool| {
                 contenders.iter().for_each(|contender| check(row, contender.centre, contender.distance, precision));

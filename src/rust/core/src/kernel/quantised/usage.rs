@@ -21,6 +21,8 @@ pub enum Usage {
     OnePass,
     /// Rows keep a bound for each group from one pass to the next.
     Bounds,
+    /// The same, while centres follow single rows. The `f32` screen then has only one thread.
+    Sweeps,
 }
 
 impl Usage {
@@ -38,7 +40,8 @@ impl Usage {
             (_, 0) | (Self::OnePass, 1) => false,
             (Self::OnePass, 2) => dim >= 96 && centres.saturating_sub(64) * dim >= 100_000,
             (Self::OnePass, _) => dim >= 64 && centres.saturating_sub(64) * dim >= 50_000,
-            (Self::Bounds, 1) => centres >= 256 && centres * (dim + 10) >= 50_000,
+            (Self::Bounds | Self::Sweeps, 1) => centres >= 256 && centres * (dim + 10) >= 50_000,
+            (Self::Sweeps, _) => centres >= 32 && centres * (dim + 10) >= 12_000,
             (Self::Bounds, _) => centres >= 32 && centres * (dim + 10) >= 25_000,
         }
     }
@@ -48,8 +51,9 @@ impl Usage {
     pub(super) fn panels(self, rows: &Points, precision: Precision, centres: usize) -> usize {
         let most_groups = match self {
             Self::OnePass => 256,
-            Self::Bounds => {
-                let room = (11 * rows.dim() / 2).saturating_sub(rows.size_of_point() + 32);
+            Self::Bounds | Self::Sweeps => {
+                let rest = if self == Self::Bounds { 32 } else { 100 };
+                let room = (11 * rows.dim() / 2).saturating_sub(rows.size_of_point() + rest);
                 (room.max((16 << 20) / rows.count()) / size_of::<f32>()).max(4)
             }
         };

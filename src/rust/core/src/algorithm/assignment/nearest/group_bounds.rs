@@ -8,13 +8,13 @@ use super::Step;
 use crate::algorithm::assignment::Changes;
 use crate::buffer::{self, Aligned};
 use crate::data::{Dense, Rows};
-use crate::kernel::quantised::{probes, Contender, Erosion, GroupedCentres, Shortlists, Usage, BLOCK};
-use crate::kernel::row::{exact_distance, quick_distance, quick_error};
+use crate::kernel::quantised::{probes, Contender, Erosion, Goal, GroupedCentres, Shortlists, Usage, Wear, BLOCK};
+use crate::kernel::row::{exact_distance, quick_error};
 use crate::nearest::TwoNearest;
 use crate::sums::Move;
 use crate::{Centres, Result, Runtime};
 
-/// Covers the roundings of a drift, and of the `f32` sum that it enters.
+/// Covers the rounding of the sum of a bound and a drift.
 const ROUND_UP: f32 = 1.0 + 1.0 / (1 << 20) as f32;
 
 pub struct GroupBounds {
@@ -60,16 +60,16 @@ impl GroupBounds {
             self.is_from_seeds = step.previous.is_none();
             return self.pass(rows, step, None, labels, runtime).map(Some);
         };
-        let drifts = drifts(previous, step.centres, points.unit(), runtime)?;
-        let moved = |centre: usize| (drifts[centre] > 0.0).then(|| &step.centres[centre]);
-        self.centres.update(drifts.iter().filter(|&&drift| drift > 0.0).count(), moved, runtime)?;
-        let erosion = Erosion::new(points, &self.centres, step.centres, &drifts, &self.slack(), runtime)?;
+        let wears = wears(previous, step.centres, points.unit(), runtime)?;
+        let moved = |centre: usize| (wears[centre] != Wear::NONE).then(|| (&step.centres[centre], 1.0));
+        self.centres.update((0..wears.len()).filter_map(moved).count(), moved, runtime)?;
+        let erosion = Erosion::new(points, &self.centres, step.centres, &wears, &self.slack(), runtime)?;
         // Seeds may say little about which centres will be neighbours.
         let is_outgrown = self.is_from_seeds && self.age == 1 && erosion.share > 0.95;
         if is_outgrown || !self.centres.is_trusted() {
             return Ok(None);
         }
-        self.pass(rows, step, Some((&drifts, &erosion)), labels, runtime).map(Some)
+        self.pass(rows, step, Some((&wears, &erosion)), labels, runtime).map(Some)
     }
 
     /// Without `movement`, it starts afresh.
@@ -77,7 +77,7 @@ impl GroupBounds {
         &mut self,
         rows: &Dense,
         step: Step,
-        movement: Option<(&[f32], &Erosion)>,
+        movement: Option<(&[Wear], &Erosion)>,
         labels: &mut [u32],
         runtime: &Runtime,
     ) -> Result<Changes> {
@@ -89,11 +89,12 @@ impl GroupBounds {
         let parts = runtime.map_with(
             blocks.enumerate(),
             scans * centres.nanos_per_scan() + rows.count() * groups / 4,
-            || Shortlists::new(points, centres, 1, margin, runtime),
+            || Shortlists::new(points, centres, Goal { margin, ..Goal::nearest(1) }, runtime),
             |shortlists, (block, ((labels, uppers), lowers))| {
                 let first = block * BLOCK;
-                if let Some((drifts, erosion)) = movement {
-                    let raise = |(upper, &own): (&mut f32, &u32)| *upper = (*upper + drifts[own as usize]) * ROUND_UP;
+                if let Some((wears, erosion)) = movement {
+                    let raise =
+                        |(upper, &own): (&mut f32, &u32)| *upper = (*upper + wears[own as usize].drift) * ROUND_UP;
                     uppers.iter_mut().zip(&*labels).for_each(raise);
                     shortlists.revisit(first, labels, uppers, erosion, lowers)?;
                 } else {
@@ -166,22 +167,12 @@ impl GroupBounds {
     }
 }
 
-/// How far each centre has moved, at most, in screen units. It is 0 only for one that has not.
-fn drifts(previous: &Centres, centres: &Centres, unit: f64, runtime: &Runtime) -> Result<Vec<f32>> {
+/// What each centre's move can have done to its distances.
+fn wears(previous: &Centres, centres: &Centres, unit: f64, runtime: &Runtime) -> Result<Vec<Wear>> {
     const EACH: usize = 64;
-    let parts = runtime.map((0..centres.count()).step_by(EACH), centres.values().len() / 2, |first| {
-        let drift = |centre: usize| {
-            let (from, to) = (&previous[centre], &centres[centre]);
-            let drift = (quick_distance(runtime.isa, from, to).sqrt() * unit) as f32 * ROUND_UP;
-            if drift == 0.0 && from == to {
-                0.0
-            } else {
-                drift + 1e-15
-            }
-        };
-        Ok((first..centres.count().min(first + EACH)).map(drift).collect::<Vec<_>>())
-    })?;
-    Ok(parts.concat())
+    let wear = |j: usize| Wear::new(1.0, Wear::drift_between(runtime.isa, &previous[j], &centres[j], unit));
+    let part = |first: usize| Ok((first..centres.count().min(first + EACH)).map(wear).collect::<Vec<_>>());
+    Ok(runtime.map((0..centres.count()).step_by(EACH), centres.values().len() / 2, part)?.concat())
 }
 
 /// The nearest contender by `f64` distances, unless the centres are too uncertain to tell.
