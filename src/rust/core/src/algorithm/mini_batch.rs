@@ -1,13 +1,17 @@
-//! Sculley (2010), "Web-scale k-index clustering": centres follow small random batches of rows.
+//! Sculley (2010), "Web-scale k-means clustering": centres follow small random batches of rows.
 //!
 //! Sculley weighs all past batches alike, so a centre soon stops wherever it is. Here old batches
 //! fade, and centres keep moving until a fixed sample of rows shows no more gain. His batches are
 //! uniform, and would lose a few far rows that make up most of the total. Ours come from a
-//! [`Sample`] that favours them.
+//! `Sample` that favours them.
+//!
+//! A run takes a few hundred batches. Where the data is only a few batches long, it is quicker to make
+//! every batch of all rows, as bounds then carry over from one to the next.
 
 use rand::distr::weighted::WeightedIndex;
 use rand::Rng;
 
+use super::assignment::NearestCentre;
 use super::refill::refill;
 use super::Observer;
 use crate::data::{CentreIndex, Rows};
@@ -35,7 +39,12 @@ fn batch_size(clusters: usize) -> usize {
     (64 * clusters).max(2048)
 }
 
-/// The observer sees the labels of the last pass alone, as no iteration has all rows.
+/// Whether batches are drawn from the rows. Otherwise each is all of them.
+pub fn draws_batches(rows: usize, clusters: usize) -> bool {
+    rows > BATCHES_IN_POOL * batch_size(clusters)
+}
+
+/// The observer sees the labels of the last pass alone.
 pub fn run<R: Rows, F: Family<R>>(
     rows: &R,
     start: &Centres,
@@ -43,12 +52,59 @@ pub fn run<R: Rows, F: Family<R>>(
     observer: Observer,
     runtime: &Runtime,
 ) -> Result<Refined> {
+    let refined = if draws_batches(rows.count(), start.count()) {
+        on_drawn_batches::<R, F>(rows, start, limit, runtime)?
+    } else {
+        on_all_rows::<R, F>(rows, start, limit, runtime)?
+    };
+    observer(&refined.labels)?;
+    Ok(refined)
+}
+
+/// Lloyd's algorithm, until few rows still move. As ever, an iteration is several batches.
+fn on_all_rows<R: Rows, F: Family<R>>(rows: &R, start: &Centres, limit: u32, runtime: &Runtime) -> Result<Refined> {
+    // In few columns, centres can creep a long way while few rows move.
+    let few = rows.count() / if rows.dim() < 32 { 1000 } else { 100 };
+    let (clusters, mut assignment) = (start.count(), NearestCentre::new(rows.count(), start.count())?);
+    assignment.assign::<R, F>(rows, start.try_clone()?, 0.0, runtime)?;
+    let mut sums = Sums::of(rows, assignment.labels(), clusters, runtime)?;
+    let (mut batches, mut has_settled, mut refills) = (1, false, 0);
+    loop {
+        if sums.has_empty_cluster() {
+            let mut labels = buffer::collect(assignment.labels().iter().copied())?;
+            let refilled = refill::<R, F>(rows, &mut labels, &mut sums, runtime)?;
+            refilled.iter().for_each(|step| assignment.relabel(step.row, step.to));
+            // Rows that are too close to tell apart may leave their clusters for ever.
+            has_settled &= refills > clusters;
+            refills += refilled.len();
+        }
+        if has_settled || batches == limit as usize * BATCHES_PER_ITERATION {
+            let finished = has_settled.then(|| batches.div_ceil(BATCHES_PER_ITERATION) as u32);
+            let convergence = Convergence::new(finished, limit, refills);
+            return Ok(Refined { labels: assignment.into_labels(), centres: None, convergence });
+        }
+        let centres = F::centres(rows, assignment.labels(), &sums, runtime)?;
+        let moves = assignment.assign::<R, F>(rows, centres, 0.0, runtime)?.moves;
+        sums.apply(rows, &moves, runtime)?;
+        if sums.is_worn() {
+            sums = Sums::of(rows, assignment.labels(), clusters, runtime)?;
+        }
+        (batches, has_settled) = (batches + 1, moves.len() <= few);
+    }
+}
+
+fn on_drawn_batches<R: Rows, F: Family<R>>(
+    rows: &R,
+    start: &Centres,
+    limit: u32,
+    runtime: &Runtime,
+) -> Result<Refined> {
     let clusters = start.count();
     // A fixed stream, as given centres must cost the caller's generator nothing.
     let generator = &mut generator(0, 0);
     let label_all = |centres: &Centres| nearest::labels(rows, &F::Index::new(runtime.isa, rows, centres)?, runtime);
     let first = Solution::of_labels::<R, F>(rows, label_all(start)?, Some(start.try_clone()?), clusters, runtime)?;
-    let batch_size = batch_size(clusters).min(4 * rows.count());
+    let batch_size = batch_size(clusters);
     let pool = Sample::draw::<R, F>(rows, &first, BATCHES_IN_POOL * batch_size, Repeats::Allowed, generator, runtime)?;
     drop(first);
     let sample = pool.copy_some(rows, 4 * batch_size, generator)?;
@@ -74,7 +130,6 @@ pub fn run<R: Rows, F: Family<R>>(
         let mut sums = Sums::of(rows, &labels, clusters, runtime)?;
         refills += refill::<R, F>(rows, &mut labels, &mut sums, runtime)?.len();
     }
-    observer(&labels)?;
     Ok(Refined { labels, centres: None, convergence: Convergence::new(finished, limit, refills) })
 }
 
