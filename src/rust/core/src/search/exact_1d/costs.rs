@@ -4,8 +4,8 @@ use std::ops::{Add, Neg, Sub};
 
 use crate::{buffer, Result, Runtime};
 
-/// The most values that are sorted between two looks for an interrupt.
-const SORT_CHUNK: usize = 1 << 16;
+/// A value and its weight.
+pub(super) type Point = (f64, f64);
 
 /// A number as the sum of two doubles. A run's cost is a small difference of large sums, which
 /// plain doubles would lose.
@@ -63,21 +63,14 @@ impl Sub for Wide {
 type Moments = [Wide; 3];
 
 pub(super) struct Costs {
-    /// The distinct values, ascending, with their weights.
-    points: Vec<(f64, f64)>,
     /// They start at zero and run outwards, so that a far outlier blurs no nearer value.
     moments: Vec<Moments>,
 }
 
 impl Costs {
-    pub fn new(mut points: Vec<(f64, f64)>, runtime: &Runtime) -> Result<Self> {
-        sort(&mut points, runtime)?;
-        points.dedup_by(|later, kept| {
-            let is_repeat = later.0 == kept.0;
-            kept.1 += if is_repeat { later.1 } else { 0.0 };
-            is_repeat
-        });
-        let of_point = |(x, weight): (f64, f64)| {
+    /// The values must be distinct, and ascend.
+    pub fn new(points: &[Point], runtime: &Runtime) -> Result<Self> {
+        let of_point = |(x, weight): Point| {
             let weight = Wide(weight, 0.0);
             [weight, weight.times(x), weight.times(x).times(x)]
         };
@@ -92,15 +85,11 @@ impl Costs {
             let terms = of_point(points[at]);
             moments[at] = [0, 1, 2].map(|power| moments[at + 1][power] - terms[power]);
         }
-        Ok(Self { points, moments })
+        Ok(Self { moments })
     }
 
     pub fn len(&self) -> usize {
-        self.points.len()
-    }
-
-    pub fn value(&self, at: usize) -> f64 {
-        self.points[at].0
+        self.moments.len() - 1
     }
 
     /// The cost of the values in `start..end`, with an error far below 1e-12 of `scale`.
@@ -124,18 +113,4 @@ impl Costs {
         let mean = sum.rounded() / mass.rounded();
         ((squares - sum.times(mean)).rounded() - mean * (sum - mass.times(mean)).rounded()).max(0.0)
     }
-}
-
-/// Halves at the median until the parts are short, so that threads share the work.
-fn sort(points: &mut [(f64, f64)], runtime: &Runtime) -> Result<()> {
-    let order = |a: &(f64, f64), b: &(f64, f64)| a.0.total_cmp(&b.0);
-    if points.len() <= SORT_CHUNK {
-        points.sort_unstable_by(order);
-        return Ok(());
-    }
-    let (nanos, middle) = (20 * points.len(), points.len() / 2);
-    points.select_nth_unstable_by(middle, order);
-    let (low, high) = points.split_at_mut(middle);
-    runtime.map([low, high].into_iter(), nanos, |half| sort(half, runtime))?;
-    Ok(())
 }

@@ -5,12 +5,18 @@
 //! each run yields exactly k of them (Aggarwal, Schieber and Tokuyama 1994). One price takes
 //! O(n log n) time and O(n) memory, whatever k is.
 
+mod blocks;
 mod costs;
 mod penalised;
 
-use self::costs::Costs;
+use std::cmp::Ordering;
+
+use self::costs::{Costs, Point};
 use crate::data::Rows;
 use crate::{buffer, Result, Runtime};
+
+/// The most values that are sorted between two looks for an interrupt.
+const SORT_CHUNK: usize = 1 << 18;
 
 /// Where each run starts, and where the last one ends.
 struct Runs {
@@ -31,25 +37,48 @@ impl Runs {
 /// Optimal labels, which rise with the values. `known_total` is that of any clustering.
 pub fn optimum(rows: &impl Rows, clusters: usize, known_total: f64, runtime: &Runtime) -> Result<Vec<u32>> {
     let value = |row: usize| rows.entries(row).next().map_or(0.0, |(_, x)| x + 0.0);
-    let points = buffer::collect((0..rows.count()).map(|row| (value(row), rows.weight(row))))?;
-    let costs = Costs::new(points, runtime)?;
-    let bounds = best_bounds(&costs, clusters, known_total, runtime)?;
-    let cuts: Vec<f64> = bounds[1..clusters].iter().map(|&bound| costs.value(bound)).collect();
+    let mut points = buffer::collect((0..rows.count()).map(|row| (value(row), rows.weight(row))))?;
+    sort(&mut points, runtime)?;
+    points.dedup_by(|later, kept| {
+        let is_repeat = later.0 == kept.0;
+        kept.1 += if is_repeat { later.1 } else { 0.0 };
+        is_repeat
+    });
+    let undivided = blocks::undivided(&points, clusters, known_total, runtime)?;
+    let costs = Costs::new(&blocks::merged(&points, &undivided)?, runtime)?;
+    let (Runs { bounds, .. }, _) = best_runs(&costs, clusters, known_total, runtime)?;
+    let cuts: Vec<f64> = bounds[1..clusters].iter().map(|&bound| points[undivided[bound].start].0).collect();
     buffer::collect((0..rows.count()).map(|row| cuts.partition_point(|&cut| cut <= value(row)) as u32))
 }
 
-fn best_bounds(costs: &Costs, clusters: usize, known_total: f64, runtime: &Runtime) -> Result<Vec<usize>> {
+/// Halves at the median until the parts are short, so that threads share the work.
+fn sort(points: &mut [Point], runtime: &Runtime) -> Result<()> {
+    let order = |a: &Point, b: &Point| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal);
+    if points.len() <= SORT_CHUNK {
+        points.sort_unstable_by(order);
+        return Ok(());
+    }
+    let (nanos, middle) = (20 * points.len(), points.len() / 2);
+    points.select_nth_unstable_by(middle, order);
+    let (low, high) = points.split_at_mut(middle);
+    runtime.map([low, high].into_iter(), nanos, |half| sort(half, runtime))?;
+    Ok(())
+}
+
+/// The best way to make that many runs, and the last price that was tried for one.
+fn best_runs(costs: &Costs, clusters: usize, known_total: f64, runtime: &Runtime) -> Result<(Runs, f64)> {
     let mut few = Runs::new(vec![0, costs.len()], costs);
     let mut many = Runs { bounds: buffer::collect(0..costs.len() + 1)?, total: 0.0 };
     // On smooth data the total falls with the square of k, so the price falls with its cube.
     let mut guess = Some(2.0 * known_total / clusters as f64);
+    let mut price = 0.0;
     while few.count() < clusters && clusters < many.count() {
         let break_even = (few.total - many.total) / (many.count() - few.count()) as f64;
-        let price = guess.unwrap_or(break_even);
-        let runs = Runs::new(penalised::cheapest_bounds(costs, price, runtime)?, costs);
+        price = guess.unwrap_or(break_even);
+        let runs = Runs::new(penalised::cheapest(costs, price, runtime)?.bounds(), costs);
         let is_between = few.count() < runs.count() && runs.count() < many.count();
         if !is_between && guess.is_none() {
-            return Ok(splice(&few, &many, clusters));
+            return Ok((Runs::new(splice(&few, &many, clusters), costs), price));
         }
         guess = is_between.then(|| price * (runs.count() as f64 / clusters as f64).powi(3));
         if is_between {
@@ -57,7 +86,7 @@ fn best_bounds(costs: &Costs, clusters: usize, known_total: f64, runtime: &Runti
             *bracket = runs;
         }
     }
-    Ok(if few.count() == clusters { few.bounds } else { many.bounds })
+    Ok((if few.count() == clusters { few } else { many }, price))
 }
 
 /// Joins two solutions that are both best at one price into an equally good one in between. Where

@@ -12,9 +12,24 @@ struct Reign {
     from: usize,
 }
 
+/// For each end, the least cost of the values before it, and where their last run then starts.
+pub(super) struct Cheapest {
+    pub totals: Vec<f64>,
+    starts: Vec<u32>,
+}
+
+impl Cheapest {
+    pub fn bounds(&self) -> Vec<usize> {
+        let before = |&end: &usize| (end > 0).then(|| self.starts[end] as usize);
+        let mut bounds: Vec<usize> = std::iter::successors(Some(self.starts.len() - 1), before).collect();
+        bounds.reverse();
+        bounds
+    }
+}
+
 /// Once a later start beats an earlier one, it does so for all later ends. Each start therefore
 /// reigns over one interval of ends (Hirschberg and Larmore 1987).
-pub(super) fn cheapest_bounds(costs: &Costs, price: f64, runtime: &Runtime) -> Result<Vec<usize>> {
+pub(super) fn cheapest(costs: &Costs, price: f64, runtime: &Runtime) -> Result<Cheapest> {
     let count = costs.len();
     let mut totals: Vec<f64> = buffer::zeroed(count + 1)?;
     let mut starts: Vec<u32> = buffer::zeroed(count + 1)?;
@@ -45,10 +60,7 @@ pub(super) fn cheapest_bounds(costs: &Costs, price: f64, runtime: &Runtime) -> R
             reigns.push_back(Reign { start: end, from });
         }
     }
-    let mut bounds: Vec<usize> =
-        std::iter::successors(Some(count), |&end| (end > 0).then(|| starts[end] as usize)).collect();
-    bounds.reverse();
-    Ok(bounds)
+    Ok(Cheapest { totals, starts })
 }
 
 /// The first of `first..=last` for which `holds`, or `last + 1`. The answer is usually near
