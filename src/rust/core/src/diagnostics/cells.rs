@@ -77,10 +77,7 @@ impl<R: Rows> Cells<R> {
     }
 
     pub fn tally(&self, distance: Dissimilarity, runtime: &Runtime) -> Result<Tally> {
-        Ok(Tally {
-            panel: Panel::new(runtime.isa, self.rows.dim(), distance)?,
-            sums: buffer::zeroed(self.sizes.len())?,
-        })
+        Ok(Tally { panel: Panel::new(runtime.isa, &self.rows, distance)?, sums: buffer::zeroed(self.sizes.len())? })
     }
 
     /// Starts a tally afresh for up to [`PANEL`] of [`Self::rows`].

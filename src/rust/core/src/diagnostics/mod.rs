@@ -4,6 +4,7 @@ mod cells;
 pub mod gap;
 pub mod indices;
 mod pairwise;
+mod products;
 pub mod silhouette;
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::products::{mend_below, Centred, FEWEST_COLUMNS};
 use crate::data::Rows;
 use crate::family::{jaccard, Dissimilarity};
 use crate::kernel::column_major::{AbsoluteGap, Product, SquaredGap, Term};
@@ -16,7 +17,7 @@ use crate::{buffer, Result};
 pub const PANEL: usize = 32;
 
 /// Vectors that are in flight at once.
-const VECTORS: usize = 4;
+pub const VECTORS: usize = 4;
 
 /// A distance below this share of a row's size would show the rounding of that size.
 const LEAST_SHARE: f64 = 1.0 / (1 << 12) as f64;
@@ -64,12 +65,17 @@ pub struct Panel {
     stored: Vec<usize>,
     /// 1 in the lanes that hold a row, and 0 in the others.
     in_use: Strip,
+    /// For squared distances between wide, dense rows.
+    centred: Option<Centred>,
 }
 
 impl Panel {
-    pub fn new(isa: Isa, dim: usize, distance: Dissimilarity) -> Result<Self> {
+    pub fn new(isa: Isa, rows: &impl Rows, distance: Dissimilarity) -> Result<Self> {
+        let (dim, is_squared) = (rows.dim(), !matches!(distance, Dissimilarity::Manhattan | Dissimilarity::Jaccard));
+        let is_wide = dim >= FEWEST_COLUMNS && (0..rows.count()).all(|row| rows.entries(row).size_hint().0 == dim);
+        let centred = (is_squared && is_wide).then(|| Centred::new(isa, dim)).transpose()?;
         let (columns, zeros) = (buffer::zeroed(dim)?, Strip::zeroed());
-        Ok(Self { isa, distance, columns, sizes: zeros, held: Vec::new(), stored: Vec::new(), in_use: zeros })
+        Ok(Self { isa, distance, columns, sizes: zeros, held: Vec::new(), stored: Vec::new(), in_use: zeros, centred })
     }
 
     /// Replaces the rows held, in time that grows with their entries alone. `rows` must be the same
@@ -91,6 +97,7 @@ impl Panel {
         }
         self.stored.sort_unstable();
         self.stored.dedup();
+        self.centred.iter_mut().for_each(|centred| centred.hold(&self.columns, self.held.len()));
     }
 
     /// Adds each held row's distances from a run of `rows` to every strip that `slots` lists, and to
@@ -106,6 +113,39 @@ impl Panel {
         self.isa.run(AddDistances { panel: self, rows, run, slots, sums, echoes });
     }
 
+    /// Like [`Self::measure`], for `N` wide rows from `row` on, which `scratch` has room for. Returns `N`.
+    #[inline(always)]
+    #[allow(clippy::too_many_arguments)]
+    fn measure_wide<S: Lanes, const N: usize>(
+        &self,
+        simd: S,
+        first: usize,
+        rows: &impl Rows,
+        row: usize,
+        scratch: &mut [f64],
+        totals: &mut [S::f64s; VECTORS],
+        echoes: &mut [Echo],
+    ) -> usize {
+        let (centred, mut norms) = (self.centred.as_ref().expect("the rows are wide"), [0.0; N]);
+        for ((norm, values), row) in norms.iter_mut().zip(scratch.chunks_mut(rows.dim())).zip(row..) {
+            values.iter_mut().zip(rows.entries(row)).for_each(|(value, (_, x))| *value = x);
+            *norm = centred.enter(values);
+        }
+        let squared = centred.squared_distances(
+            simd,
+            first,
+            scratch,
+            norms,
+            #[inline(always)]
+            |at| {
+                self.terms::<S, SquaredGap, 1>(simd, first, rows.entries(row + at).map(|(column, x)| (column, [x])))[0]
+            },
+        );
+        let weights = (!rows.weights().are_equal()).then(|| std::array::from_fn(|at| rows.weight(row + at)));
+        self.add_up(simd, first, squared, weights, totals, echoes);
+        N
+    }
+
     /// Adds the distances of `N` rows from the lanes that start at `first`.
     #[inline(always)]
     fn measure<S: Lanes, const N: usize>(
@@ -117,14 +157,37 @@ impl Panel {
         totals: &mut [S::f64s; VECTORS],
         echoes: &mut [Echo],
     ) {
-        let mut distances = match self.distance {
-            Dissimilarity::Manhattan => self.gaps::<S, AbsoluteGap, N>(simd, first, entries.clone()),
-            Dissimilarity::Jaccard => self.terms::<S, Product, N>(simd, first, entries.clone()),
-            _ => self.gaps::<S, SquaredGap, N>(simd, first, entries.clone()),
+        let distances = match self.distance {
+            Dissimilarity::Manhattan => self.gaps::<S, AbsoluteGap, N>(simd, first, entries),
+            Dissimilarity::Jaccard => {
+                let mut distances = self.terms::<S, Product, N>(simd, first, entries.clone());
+                for (row, shared) in distances.iter_mut().enumerate() {
+                    let size: f64 = entries.clone().map(|(_, values)| values[row]).sum();
+                    for (x, held) in bytemuck::cast_slice_mut::<_, f64>(shared).iter_mut().zip(&self.sizes.0[first..]) {
+                        *x = jaccard(*x, size + held);
+                    }
+                }
+                distances
+            }
+            _ => self.gaps::<S, SquaredGap, N>(simd, first, entries),
         };
+        self.add_up(simd, first, distances, weights, totals, echoes);
+    }
+
+    /// Adds the distances of `N` rows, of which Euclidean ones are still squared.
+    #[inline(always)]
+    fn add_up<S: Lanes, const N: usize>(
+        &self,
+        simd: S,
+        first: usize,
+        mut distances: [[S::f64s; VECTORS]; N],
+        weights: Option<[f64; N]>,
+        totals: &mut [S::f64s; VECTORS],
+        echoes: &mut [Echo],
+    ) {
         for (row, distances) in distances.iter_mut().enumerate() {
             match self.distance {
-                Dissimilarity::Squared | Dissimilarity::Manhattan => {}
+                Dissimilarity::Squared | Dissimilarity::Manhattan | Dissimilarity::Jaccard => {}
                 Dissimilarity::Euclidean => {
                     for x in distances.iter_mut() {
                         *x = simd.sqrt_f64s(*x);
@@ -133,14 +196,6 @@ impl Panel {
                 Dissimilarity::Power { power, unit } => {
                     for x in bytemuck::cast_slice_mut::<_, f64>(distances) {
                         *x = (*x * unit * unit).powf(power / 2.0);
-                    }
-                }
-                Dissimilarity::Jaccard => {
-                    let size: f64 = entries.clone().map(|(_, values)| values[row]).sum();
-                    for (x, held) in
-                        bytemuck::cast_slice_mut::<_, f64>(distances).iter_mut().zip(&self.sizes.0[first..])
-                    {
-                        *x = jaccard(*x, size + held);
                     }
                 }
             }
@@ -180,25 +235,30 @@ impl Panel {
         let [covered] = self.terms::<S, T, 1>(simd, first, columns.clone().map(|column| (column, [0.0])));
         let sizes: [S::f64s; VECTORS] = load(&self.sizes.0[first..]);
         for sums in &mut sums {
-            let (within, mut spare, mut least) = (*sums, sizes, simd.splat_f64s(0.0));
+            let (mut within, mut floors) = (*sums, sizes);
             for v in 0..VECTORS {
                 sums[v] = simd.add_f64s(within[v], simd.sub_f64s(sizes[v], covered[v]));
-                spare[v] = simd.sub_f64s(sums[v], simd.mul_f64s(sizes[v], simd.splat_f64s(LEAST_SHARE)));
-                least = simd.min_f64s(least, spare[v]);
+                floors[v] = simd.mul_f64s(sizes[v], simd.splat_f64s(LEAST_SHARE));
             }
             // Where that difference has cancelled, the other columns are added one by one.
-            if simd.reduce_min_f64s(least) < 0.0 {
-                let mut own = columns.clone().peekable();
-                let others = self.stored.iter().filter(move |&&column| {
-                    while own.next_if(|&earlier| earlier < column).is_some() {}
-                    own.peek() != Some(&column)
-                });
-                let [rest] = self.terms::<S, T, 1>(simd, first, others.map(|&column| (column, [0.0])));
-                for v in 0..VECTORS {
-                    let has_cancelled = simd.less_than_f64s(spare[v], simd.splat_f64s(0.0));
-                    sums[v] = simd.select_f64s(has_cancelled, simd.add_f64s(within[v], rest[v]), sums[v]);
-                }
-            }
+            mend_below(
+                simd,
+                sums,
+                floors,
+                #[inline(always)]
+                || {
+                    let mut own = columns.clone().peekable();
+                    let others = self.stored.iter().filter(move |&&column| {
+                        while own.next_if(|&earlier| earlier < column).is_some() {}
+                        own.peek() != Some(&column)
+                    });
+                    let [rest] = self.terms::<S, T, 1>(simd, first, others.map(|&column| (column, [0.0])));
+                    for v in 0..VECTORS {
+                        within[v] = simd.add_f64s(within[v], rest[v]);
+                    }
+                    within
+                },
+            );
         }
         sums
     }
@@ -249,9 +309,21 @@ impl<R: Rows> Kernel for AddDistances<'_, R> {
     fn run<S: Lanes>(self, simd: S) {
         let Self { panel, rows, run, slots, sums, echoes } = self;
         let is_weighted = !rows.weights().are_equal();
+        let mut scratch = vec![0.0; if panel.centred.is_some() { 4 * rows.dim() } else { 0 }];
         for first in (0..PANEL).step_by(VECTORS * S::F64_LANES) {
             let mut totals = [simd.splat_f64s(0.0); VECTORS];
             let mut row = run.start;
+            // As many rows at once as the registers hold.
+            while panel.centred.is_some() && row < run.end {
+                let echoes = echoes.get_mut(row - run.start..).unwrap_or_default();
+                row += match run.end - row {
+                    4.. if S::REGISTER_COUNT >= 32 => {
+                        panel.measure_wide::<S, 4>(simd, first, rows, row, &mut scratch, &mut totals, echoes)
+                    }
+                    2.. => panel.measure_wide::<S, 2>(simd, first, rows, row, &mut scratch, &mut totals, echoes),
+                    _ => panel.measure_wide::<S, 1>(simd, first, rows, row, &mut scratch, &mut totals, echoes),
+                };
+            }
             while row < run.end {
                 let (this, next) = (rows.entries(row), rows.entries((row + 1).min(run.end - 1)));
                 let echoes = echoes.get_mut(row - run.start..).unwrap_or_default();

@@ -37,7 +37,7 @@ fn plain_distances(rows: &Dense, labels: &[u32], distance: Dissimilarity, row: u
 #[test]
 fn widths_follow_the_definition_on_every_instruction_set() {
     let all: Vec<u32> = (0..COUNT as u32).collect();
-    for dim in [1, 3, 20] {
+    for dim in [1, 3, 20, 70] {
         let (rows, labels) = case(dim);
         let partitions = labels.each_ref().map(|labels| Partition::new(labels));
         for distance in

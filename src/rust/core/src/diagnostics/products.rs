@@ -1,0 +1,113 @@
+//! Squared distances between wide rows as |x|² + |y|² - 2 x·y, which takes two operations a column
+//! and not three. The origin is one of the panel's rows, so that little cancels.
+
+use bytemuck::Zeroable;
+
+use super::pairwise::{Strip, VECTORS};
+use crate::kernel::row::quick_distance;
+use crate::simd::lanes::{load, Lanes};
+use crate::simd::Isa;
+use crate::{buffer, Result};
+
+/// With fewer columns, moving each row to the origin costs what the products save.
+pub const FEWEST_COLUMNS: usize = 48;
+
+/// A squared distance below this share of the squared lengths would show their rounding.
+const LEAST_SHARE: f64 = 1.0 / 256.0;
+
+/// A panel about its first row.
+pub struct Centred {
+    isa: Isa,
+    origin: Vec<f64>,
+    /// Times -2.
+    doubled: Vec<Strip>,
+    norms: Strip,
+}
+
+impl Centred {
+    pub fn new(isa: Isa, dim: usize) -> Result<Self> {
+        Ok(Self { isa, origin: buffer::zeroed(dim)?, doubled: buffer::zeroed(dim)?, norms: Strip::zeroed() })
+    }
+
+    /// Takes over the first `count` lanes of `columns`.
+    pub fn hold(&mut self, columns: &[Strip], count: usize) {
+        self.norms = Strip::zeroed();
+        for ((origin, doubled), Strip(values)) in self.origin.iter_mut().zip(&mut self.doubled).zip(columns) {
+            (*origin, *doubled) = (values[0], Strip::zeroed());
+            for ((doubled, norm), x) in doubled.0.iter_mut().zip(&mut self.norms.0).zip(&values[..count]) {
+                *doubled = -2.0 * (x - *origin);
+                *norm += (x - *origin).powi(2);
+            }
+        }
+    }
+
+    /// Moves a row to the origin, and returns its squared length there.
+    #[inline(always)]
+    pub fn enter(&self, row: &mut [f64]) -> f64 {
+        let norm = quick_distance(self.isa, row, &self.origin);
+        row.iter_mut().zip(&self.origin).for_each(|(x, origin)| *x -= origin);
+        norm
+    }
+
+    /// The squared distances of `N` rows that have been entered, from the lanes that start at `first`.
+    /// Those that have cancelled are taken from `differenced`, given the row's position.
+    #[inline(always)]
+    pub fn squared_distances<S: Lanes, const N: usize>(
+        &self,
+        simd: S,
+        first: usize,
+        rows: &[f64],
+        norms: [f64; N],
+        differenced: impl Fn(usize) -> [S::f64s; VECTORS],
+    ) -> [[S::f64s; VECTORS]; N] {
+        let dim = self.doubled.len();
+        let rows: [&[f64]; N] = std::array::from_fn(|row| &rows[row * dim..][..dim]);
+        let mut sums = [[simd.splat_f64s(0.0); VECTORS]; N];
+        for (column, doubled) in self.doubled.iter().enumerate() {
+            let held: [S::f64s; VECTORS] = load(&doubled.0[first..]);
+            for row in 0..N {
+                for v in 0..VECTORS {
+                    sums[row][v] =
+                        simd.add_f64s(sums[row][v], simd.mul_f64s(simd.splat_f64s(rows[row][column]), held[v]));
+                }
+            }
+        }
+        let held_norms: [S::f64s; VECTORS] = load(&self.norms.0[first..]);
+        for (row, sums) in sums.iter_mut().enumerate() {
+            let mut floors = held_norms;
+            for v in 0..VECTORS {
+                let both = simd.add_f64s(held_norms[v], simd.splat_f64s(norms[row]));
+                (sums[v], floors[v]) =
+                    (simd.add_f64s(both, sums[v]), simd.mul_f64s(both, simd.splat_f64s(LEAST_SHARE)));
+            }
+            mend_below(
+                simd,
+                sums,
+                floors,
+                #[inline(always)]
+                || differenced(row),
+            );
+        }
+        sums
+    }
+}
+
+/// Replaces the sums that lie below their floors, if there are any, by those of a slower way.
+#[inline(always)]
+pub fn mend_below<S: Lanes>(
+    simd: S,
+    sums: &mut [S::f64s; VECTORS],
+    floors: [S::f64s; VECTORS],
+    slower: impl FnOnce() -> [S::f64s; VECTORS],
+) {
+    let mut least = simd.splat_f64s(0.0);
+    for v in 0..VECTORS {
+        least = simd.min_f64s(least, simd.sub_f64s(sums[v], floors[v]));
+    }
+    if simd.reduce_min_f64s(least) < 0.0 {
+        let mended = slower();
+        for v in 0..VECTORS {
+            sums[v] = simd.select_f64s(simd.less_than_f64s(sums[v], floors[v]), mended[v], sums[v]);
+        }
+    }
+}
