@@ -11,12 +11,17 @@
 #'   single point, so k stops before that, with a message.
 #' @param B Integer: the number of reference sets, at least 2.
 #' @param d.power Number: the power of the distances in the dispersion. With 2, as in the paper, the dispersion is half
-#'   the within-cluster sum of squares, and the time no longer grows with the square of the number of rows.
+#'   the within-cluster sum of squares, which needs no pairs of rows.
 #' @param spaceH0 String: reference sets fill the data's bounding box along its principal axes (`"scaledPCA"`) or
 #'   along its columns (`"original"`).
 #' @param verbose Logical: whether a long run shows a progress bar.
 #' @param ... Passed on to `FUNcluster`. With `scale = TRUE`, the statistic is that of the scaled data. `weights` are
 #'   refused.
+#'
+#' @section Long data:
+#' The dispersion compares all pairs of rows. Beyond 20,000 rows, all are still clustered, but the dispersion is
+#' estimated from a random 20,000, and the reference sets have that many. A message says so. `SE.sim` is then that of
+#' 20,000 rows, and so is about as large as the error of that estimate.
 #'
 #' @return A list of class `"clusGap"`, for `print()`, `plot()`, [cluster::maxSE()] and
 #'   `factoextra::fviz_gap_stat()`. Its `Tab` is a matrix with a row for each k and the columns `logW`, `E.logW`, `gap`
@@ -61,7 +66,7 @@ rclusGap <- function(x, FUNcluster = rkmeans, K.max, B = 100, d.power = 1, space
   loadNamespace("cluster")
   structure(
     list(
-      Tab = statistic, call = match.call(), spaceH0 = gap$space, n = rows_in_use(table), B = gap$sets,
+      Tab = statistic, call = short_gap_call(match.call()), spaceH0 = gap$space, n = rows_in_use(table), B = gap$sets,
       FUNcluster = FUNcluster
     ),
     class = "clusGap"
@@ -117,13 +122,15 @@ engine_gap <- function(table, found, sweep, gap, threads) {
   if (length(sweep$k) == 0L) {
     return(gap_table(numeric(), matrix(0, 0L, gap$sets)))
   }
-  observed <- log_dispersions(table, found$labels[!found$is_exact], gap$power, threads)
+  n <- gap_height(rows_in_use(table))
+  observed <- estimate_dispersions(table, found$labels[!found$is_exact], n, gap$power, threads)
   box <- bounding_box(to_engine_units(table_matrix(table), table), gap$space)
   reference <- call_rust(
-    "reference_dispersions", rows_in_use(table), box$upper - box$lower, gap$sets, sweep, gap$power,
+    "reference_dispersions", n, box$upper - box$lower, gap$sets, sweep, gap$power,
     threads = threads, task = "Clustering reference sets"
   )
-  gap_table(observed, reference + gap$power * log(box$unit))
+  growth <- (rows_in_use(table) - sweep$k) / (n - sweep$k)
+  gap_table(observed, reference + gap$power * log(box$unit) + log(growth))
 }
 
 #' The gap statistic under a clustering function of the user's
@@ -141,16 +148,19 @@ callback_gap <- function(table, k, cluster, gap) {
   if (length(k) == 0L) {
     return(gap_table(numeric(), matrix(0, 0L, gap$sets)))
   }
-  measure <- function(points) log_dispersions(as_table(points), lapply(k, callback_labels, points, cluster), gap$power)
+  n <- gap_height(nrow(points))
+  measure <- function(points) {
+    estimate_dispersions(as_table(points), lapply(k, callback_labels, points, cluster), n, gap$power)
+  }
   observed <- measure(points)
   box <- bounding_box(points, gap$space)
   frame <- environment()
   frame$task <- "Clustering reference sets"
   reference <- vapply(seq_len(gap$sets), function(set) {
     if (shows_progress()) draw_progress(frame, set, gap$sets)
-    measure(draw_from_box(box, nrow(points)))
+    measure(draw_from_box(box, n))
   }, observed)
-  gap_table(observed, matrix(reference, length(k)))
+  gap_table(observed, matrix(reference, length(k)) + log((nrow(points) - k) / (n - k)))
 }
 
 #' @param k Integer.
@@ -194,4 +204,42 @@ gap_table <- function(observed, reference) {
   expected <- rowMeans(reference)
   variance <- rowSums((reference - expected)^2) / (sets - 1L)
   cbind(logW = observed, E.logW = expected, gap = expected - observed, SE.sim = sqrt(variance * (1 + 1 / sets)))
+}
+
+#' @param n Integer: the rows of the data.
+#' @return Integer: how many rows the dispersions are taken from.
+#' @noRd
+gap_height <- function(n) {
+  if (n > 20000L) {
+    inform("gap_sample", "The gap statistic is estimated from 20,000 of the ", count_of(n, "row"), ".")
+  }
+  min(n, 20000L)
+}
+
+#' @inheritParams log_dispersions
+#' @param n Integer: how many of the rows in use to measure.
+#' @return The log dispersion of all rows in use, for each vector of labels.
+#' @noRd
+estimate_dispersions <- function(table, labels, n, power, threads = NULL) {
+  all <- rows_in_use(table)
+  if (n == all || power == 2) {
+    return(log_dispersions(table, labels, power, threads))
+  }
+  drawn <- sort(sample.int(all, n))
+  table$rows <- (table$rows %||% seq_len(all))[drawn]
+  sampled <- lapply(labels, \(labels) match(labels[drawn], unique(labels[drawn])))
+  # A cluster of m rows adds m - 1 times a quarter of its mean distance.
+  growth <- (all - vapply(labels, max, 0)) / (n - vapply(sampled, max, 0))
+  log_dispersions(table, sampled, power, threads) + log(growth)
+}
+
+#' cluster's `plot()` takes the call as its title, which data passed by value would make endless
+#' @param call A call.
+#' @return It, with each long argument replaced by dots.
+#' @noRd
+short_gap_call <- function(call) {
+  is_long <- vapply(call, \(part) sum(nchar(deparse(part, nlines = 2L))) > 30L, NA)
+  if (is_long[[1L]]) call[[1L]] <- quote(rclusGap)
+  call[setdiff(which(is_long), 1L)] <- list(quote(...))
+  call
 }

@@ -41,8 +41,8 @@
 #' long cloud is cut in the same place every time, so it can be stable without having groups.
 #'
 #' Only the gap and stability can suggest k = 1, where the silhouette and the last two are `NA`. Those two and the gap
-#' are `NA` where every cluster is a single point. The silhouette and, unless `d.power = 2`, the gap take time in
-#' proportion to the square of the number of rows.
+#' are `NA` where every cluster is a single point. The silhouette takes time in proportion to the square of the number
+#' of rows. So does the gap, up to 20,000 rows, beyond which it is estimated from that many: see [rclusGap()].
 #'
 #' @section The fits:
 #' With an algorithm named, the fits are those that a loop of [stats::kmeans()] calls over `k` gives under the same

@@ -133,10 +133,12 @@ rkmeans <- function(x, centers, iter.max = 1000L, nstart = 1L,
   starts <- as_starts(nstart, init, candidates, given)
   if (!is.null(given)) inform_one_start(starts$nstart)
 
-  result <- call_rust(
-    "fit_kmeans", table, k, starts, method, record,
-    threads = threads, task = "Clustering", explain = explain_failure(table)
-  )
+  result <- fit_stored_columns(table, starts, function(stored, starts) {
+    call_rust(
+      "fit_kmeans", stored, k, starts, method, record,
+      threads = threads, task = "Clustering", explain = explain_failure(table)
+    )
+  })
   fit <- new_fit(result, table, method, starts, threads)
   if (trace) report_trace(result, fit)
   if (history) fit$history <- new_history(result, table)

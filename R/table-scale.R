@@ -9,6 +9,8 @@ no_scaling <- list(center = 0, scale = 1)
 standardise <- function(table) {
   scaling <-
     as_scaling(if (identical(table$distance, "cells")) finite_moments(table) else table_moments(table), table$sparse)
+  # The copies of the columns are garbage by now, and would lie beside the engine's own.
+  if (!table$sparse && as.double(table$height) * table$width > 4e6) gc(full = FALSE)
   table$is_standardised <- TRUE
   with_scaling(table, if (is.null(table$encoding)) scaling else scale_levels(table, scaling))
 }

@@ -139,23 +139,29 @@ are_associated <- function(counts) {
 #' @noRd
 cheapest_assignment <- function(costs) {
   n <- nrow(costs)
+  by_row <- t(costs)
   owner <- integer(n)
   price <- numeric(n)
   for (row in seq_len(n)) {
-    reach <- costs[row, ] - price
+    reach <- by_row[, row] - price
     before <- integer(n)
-    settled <- logical(n)
+    barrier <- numeric(n)
+    free <- which(owner == 0L)
     repeat {
-      column <- which.min(replace(reach, settled, Inf))
+      column <- which.min(reach + barrier)
+      # Counts of shared rows have many ties, and a free column among them ends the path at once.
+      nearest_free <- free[[which.min(reach[free])]]
+      if (reach[[nearest_free]] <= reach[[column]]) column <- nearest_free
       if (owner[[column]] == 0L) break
-      settled[[column]] <- TRUE
-      onward <- costs[owner[[column]], ] - price
+      barrier[[column]] <- Inf
+      onward <- by_row[, owner[[column]]] - price
       onward <- reach[[column]] + onward - onward[[column]]
-      shorter <- !settled & onward < reach
+      shorter <- which(onward + barrier < reach)
       reach[shorter] <- onward[shorter]
       before[shorter] <- column
     }
     # Each owner's column stays its cheapest at the new prices.
+    settled <- barrier > 0
     price[settled] <- price[settled] + reach[settled] - reach[[column]]
     while (before[[column]] > 0L) {
       owner[[column]] <- owner[[before[[column]]]]

@@ -87,8 +87,8 @@ each of the most clusters. The strength is 1 at k = 1, and \code{NA} where a hal
 long cloud is cut in the same place every time, so it can be stable without having groups.
 
 Only the gap and stability can suggest k = 1, where the silhouette and the last two are \code{NA}. Those two and the gap
-are \code{NA} where every cluster is a single point. The silhouette and, unless \code{d.power = 2}, the gap take time in
-proportion to the square of the number of rows.
+are \code{NA} where every cluster is a single point. The silhouette takes time in proportion to the square of the number
+of rows. So does the gap, up to 20,000 rows, beyond which it is estimated from that many: see \code{\link[=rclusGap]{rclusGap()}}.
 }
 
 \section{The fits}{

@@ -28,7 +28,7 @@ single point, so k stops before that, with a message.}
 \item{B}{Integer: the number of reference sets, at least 2.}
 
 \item{d.power}{Number: the power of the distances in the dispersion. With 2, as in the paper, the dispersion is half
-the within-cluster sum of squares, and the time no longer grows with the square of the number of rows.}
+the within-cluster sum of squares, which needs no pairs of rows.}
 
 \item{spaceH0}{String: reference sets fill the data's bounding box along its principal axes (\code{"scaledPCA"}) or
 along its columns (\code{"original"}).}
@@ -48,6 +48,13 @@ simulation error.
 Takes the calls of \code{\link[cluster:clusGap]{cluster::clusGap()}} and returns its object. For each k, the gap is how far the data's log
 dispersion lies below the mean of those of \code{B} reference sets, which are uniform and so have no clusters.
 }
+\section{Long data}{
+
+The dispersion compares all pairs of rows. Beyond 20,000 rows, all are still clustered, but the dispersion is
+estimated from a random 20,000, and the reference sets have that many. A message says so. \code{SE.sim} is then that of
+20,000 rows, and so is about as large as the error of that estimate.
+}
+
 \examples{
 set.seed(1)
 gap <- rclusGap(scale(faithful), K.max = 6)
