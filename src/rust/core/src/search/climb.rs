@@ -32,10 +32,12 @@ fn work(rows: usize, clusters: usize) -> f64 {
 }
 
 /// How many runs an effort buys. Small data has many optima that lie close together, and its runs
-/// are cheap, so there every unit after the first buys more.
-fn budget(effort: f64, full_run: f64) -> f64 {
+/// are cheap, so there every unit buys more. The first does so only with many clusters.
+fn budget(effort: f64, full_run: f64, clusters: usize) -> f64 {
+    let first = (2.0 * LEAST_WORK_PER_EFFORT / full_run).min(clusters as f64 / 4.0);
+    let first = first.clamp(RUNS_PER_EFFORT, 2.0 * RUNS_PER_EFFORT);
     let later = (LEAST_WORK_PER_EFFORT / full_run).clamp(RUNS_PER_EFFORT, MOST_RUNS_PER_EFFORT);
-    effort.min(1.0) * RUNS_PER_EFFORT + (effort - 1.0).max(0.0) * later
+    effort.min(1.0) * first + (effort - 1.0).max(0.0) * later
 }
 
 /// A solution that is better than `start`, if one turns up. The rule must leave no row out.
@@ -48,17 +50,18 @@ pub fn climb<R: Rows, F: Family<R>>(
     runtime: &Runtime,
 ) -> Result<Option<Solution>> {
     let full_run = work(rows.count(), start.centres.count());
-    let mut runs_left = budget(effort, full_run);
+    let mut runs_left = budget(effort, full_run, start.centres.count());
     let (mut best, mut costs, mut was_hopeless) = (None, None, false);
     while runs_left > 0.0 {
         let current = best.as_ref().unwrap_or(start);
         let fresh = MoveCosts::new::<R, F>(rows, current, costs.as_ref(), generator.random(), runtime)?;
         let costs = &*costs.insert(fresh);
         let Some(trials) = Trials::new(costs) else { break };
+        let mut first = Some(trials.likeliest());
         let mut proposal = relocate::all_sure::<R, F>(current, costs)?;
         // That forfeits one unit of effort, which is all of the default.
         if costs.is_hopeless() && !std::mem::replace(&mut was_hopeless, true) {
-            runs_left -= RUNS_PER_EFFORT;
+            runs_left -= budget(1.0, full_run, start.centres.count());
         }
         let found = loop {
             if let Some(centres) = proposal.take() {
@@ -73,7 +76,7 @@ pub fn climb<R: Rows, F: Family<R>>(
             if runs_left <= 0.0 {
                 return Ok(best);
             }
-            let (round, runs) = draw_round(&trials, full_run, generator);
+            let (round, runs) = draw_round(&trials, first.take(), full_run, generator);
             runs_left -= runs;
             proposal = combine_wins::<R, F>(rows, current, rule, costs, &round, runtime)?;
         };
@@ -83,10 +86,10 @@ pub fn climb<R: Rows, F: Family<R>>(
 }
 
 /// Some trials, and how many runs they amount to.
-fn draw_round(trials: &Trials, full_run: f64, generator: &mut Generator) -> (Vec<Trial>, f64) {
+fn draw_round(trials: &Trials, mut first: Option<Trial>, full_run: f64, generator: &mut Generator) -> (Vec<Trial>, f64) {
     let (mut round, mut runs) = (Vec::new(), 0.0);
     while runs < RUNS_PER_ROUND {
-        let trial = trials.draw(generator);
+        let trial = first.take().unwrap_or_else(|| trials.draw(generator));
         runs += work(trial.rows, trial.region.len()) / full_run;
         round.push(trial);
     }

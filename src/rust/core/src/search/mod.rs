@@ -7,6 +7,7 @@ mod climb;
 mod exact_1d;
 mod move_costs;
 mod relocate;
+mod sized;
 mod trial;
 mod trimmed;
 
@@ -16,7 +17,7 @@ use crate::algorithm::assignment::Rule;
 use crate::algorithm::{hartigan_wong, lloyd};
 use crate::data::Rows;
 use crate::family::Family;
-use crate::random::{generator, Generator, Sampler};
+use crate::random::{generator, Generator};
 use crate::sample::{Repeats, Sample};
 use crate::simd::Isa;
 use crate::solution::Solution;
@@ -69,7 +70,7 @@ pub fn improve<R: Rows, F: Family<R>>(
         Rule::Nearest => {}
         Rule::Trimmed(_) => return trimmed::improve::<R, F>(rows, start, rule, effort, generator, runtime),
         Rule::Sized(_) | Rule::EqualSizes => {
-            return improve_within_limits::<R, F>(rows, start, rule, effort, generator, runtime)
+            return sized::improve::<R, F>(rows, start, rule, effort, generator, runtime)
         }
     }
     if is_well_apart::<R, F>(start, runtime.isa) {
@@ -104,7 +105,9 @@ fn improve_by_samples<R: Rows, F: Family<R>>(
         let size = Sample::size_for(current.centres.count());
         let sample = Sample::draw::<R, F>(rows, current, size, Repeats::Merged, generator, runtime)?.copy(rows)?;
         let before = converge::<R, F>(&sample, &current.centres, Rule::Nearest, TO_CONVERGENCE, runtime)?;
-        let after = climb::<R, F>(&sample, &before, Rule::Nearest, 1.0, generator, runtime)?;
+        // A search on a small share of the rows costs next to nothing.
+        let effort = if rows.count() >= 16 * size { 2.0 } else { 1.0 };
+        let after = climb::<R, F>(&sample, &before, Rule::Nearest, effort, generator, runtime)?;
         let Some(after) = after.filter(|after| after.total < before.total * (1.0 - CONVINCING)) else {
             return Ok(best);
         };
@@ -117,31 +120,6 @@ fn improve_by_samples<R: Rows, F: Family<R>>(
             return Ok(best);
         }
     }
-}
-
-/// Sizes count rows, so on long data the sample is an even one.
-fn improve_within_limits<R: Rows, F: Family<R>>(
-    rows: &R,
-    start: &Solution,
-    rule: Rule,
-    effort: f64,
-    generator: &mut Generator,
-    runtime: &Runtime,
-) -> Result<Option<Solution>> {
-    let size = 4 * Sample::size_for(start.centres.count());
-    if rows.count() <= 2 * size {
-        return climb::<R, F>(rows, start, rule, effort, generator, runtime);
-    }
-    let chosen = generator.sample(rows.count(), size)?;
-    let sample = rows.select(&chosen, rows.weights().select(&chosen)?)?;
-    let sample_rule =
-        if let Rule::Sized(limits) = rule { Rule::Sized(limits.for_sample(size, rows.count())) } else { rule };
-    let before = converge::<R, F>(&sample, &start.centres, sample_rule, TO_CONVERGENCE, runtime)?;
-    let after = climb::<R, F>(&sample, &before, sample_rule, 1.0, generator, runtime)?;
-    let found = after.filter(|after| after.total < before.total * (1.0 - CONVINCING));
-    let found = found.map(|after| converge::<R, F>(rows, &after.centres, rule, TO_CONVERGENCE, runtime)).transpose()?;
-    let best = found.filter(|found| is_better(found, start));
-    Ok(climb::<R, F>(rows, best.as_ref().unwrap_or(start), rule, effort - 1.0, generator, runtime)?.or(best))
 }
 
 /// A solution with one more cluster, and a total that is no higher. The rows must have more

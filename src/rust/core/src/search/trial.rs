@@ -21,7 +21,7 @@ const ITERATIONS: u32 = 2;
 
 /// The least number of clusters around a swap. A few regions are far larger, since some gains
 /// need a whole neighbourhood to shift.
-const SMALLEST_REGION: f64 = 10.0;
+const SMALLEST_REGION: f64 = 7.0;
 
 #[derive(Debug, Clone, Copy)]
 enum Change {
@@ -61,6 +61,14 @@ impl<'a> Trials<'a> {
         (!splits.is_empty()).then(|| Self { costs, drops: costs.by_drop_cost(), splits })
     }
 
+    /// The greatest split with the cheapest other drop. It is not sure to gain where the two clusters
+    /// touch, as they always do among very few, and chance might pass it over.
+    pub fn likeliest(&self) -> Trial {
+        let split = self.splits[0];
+        let relocation = Relocation { dropped: self.drops[usize::from(self.drops[0] == split)], split };
+        self.trial(Change::Relocate(relocation), self.region_of(relocation, SMALLEST_REGION))
+    }
+
     pub fn draw(&self, generator: &mut Generator) -> Trial {
         let clusters = &self.costs.clusters;
         let size = SMALLEST_REGION / (1.0 - generator.random::<f64>()).cbrt();
@@ -71,9 +79,8 @@ impl<'a> Trials<'a> {
             row: *clusters[into].members.choose(generator).expect("no cluster is empty"),
         };
 
-        let (change, region) = if dropped != split && generator.random_bool(0.7) {
-            let partner = clusters[dropped].merges_with.filter(|&partner| partner != split);
-            let region = self.region([dropped, split].into_iter().chain(partner).collect(), 1.5 * size);
+        let (change, region) = if dropped != split && generator.random_bool(0.85) {
+            let region = self.region_of(Relocation { dropped, split }, size);
             let relocate = Change::Relocate(Relocation { dropped, split });
             (if generator.random_bool(0.75) { relocate } else { swap(dropped, split, generator) }, region)
         } else {
@@ -81,7 +88,16 @@ impl<'a> Trials<'a> {
             let near = region[generator.random_range(0..region.len().min(5))];
             (swap(region[0], near, generator), region)
         };
-        Trial { change, rows: region.iter().map(|&cluster| clusters[cluster].members.len()).sum(), region }
+        self.trial(change, region)
+    }
+
+    fn trial(&self, change: Change, region: Vec<usize>) -> Trial {
+        Trial { change, rows: region.iter().map(|&cluster| self.costs.clusters[cluster].members.len()).sum(), region }
+    }
+
+    fn region_of(&self, Relocation { dropped, split }: Relocation, size: f64) -> Vec<usize> {
+        let partner = self.costs.clusters[dropped].merges_with.filter(|&partner| partner != split);
+        self.region([dropped, split].into_iter().chain(partner).collect(), 1.5 * size)
     }
 
     /// Adds the clusters that border most on `region`, until it has `size` of them or no neighbour.
@@ -133,8 +149,7 @@ impl Trial {
         let after = refine_briefly::<R, F>(
             &rows.select(&chosen, rows.weights().select(&chosen)?)?,
             &start,
-            rule,
-            ITERATIONS,
+            rule, ITERATIONS,
             runtime,
         )?;
         let gain = self.region.iter().map(|&cluster| current.within[cluster]).sum::<f64>() - after.total;

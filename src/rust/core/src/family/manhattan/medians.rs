@@ -98,9 +98,8 @@ impl Columns<'_> {
                 self.read(&open, is_sampled, windows, runtime)?;
             }
         }
-        if self.members.len() < WORTH_KEEPING {
-            windows.fill(Window::default());
-        }
+        let reach = if self.members.len() < WORTH_KEEPING { 0 } else { 2 * (self.members.len() as f64).sqrt() as usize };
+        windows.iter_mut().zip(medians).for_each(|(window, median)| window.narrow(*median, reach));
         Ok(())
     }
 
@@ -183,8 +182,20 @@ impl Window {
             }
             is_equal
         });
-        inside.shrink_to(2 * inside.len());
         Self { bounds, below, inside }
+    }
+
+    /// Keeps about `reach` values to either side of the median, as every change has to shift them.
+    fn narrow(&mut self, median: f64, reach: usize) {
+        if reach == 0 {
+            *self = Self::default();
+        } else if self.inside.capacity() > 4 * reach {
+            let middle = self.inside.partition_point(|tally| tally.value < median);
+            let kept = middle.saturating_sub(reach)..self.inside.len().min(middle + reach);
+            self.below += self.inside[..kept.start].iter().map(|tally| tally.mass).sum::<f64>();
+            self.bounds = [self.inside[kept.start].value, self.inside[kept.end - 1].value];
+            self.inside = self.inside[kept].to_vec();
+        }
     }
 
     /// A negative weight takes a row out.

@@ -60,6 +60,20 @@ impl CentreIndex<Dense> for ManhattanIndex {
     fn exact(&self, rows: &Dense, row: usize, centre: usize) -> f64 {
         distance(rows.row(row), &self.centres[centre]).powi(2)
     }
+
+    /// Four sums, as one would wait on each addition.
+    #[inline(always)]
+    fn quick(&self, rows: &Dense, row: usize, centre: usize) -> f64 {
+        let (row, centre) = (rows.row(row).chunks_exact(4), self.centres[centre].chunks_exact(4));
+        let mut sums = [distance(row.remainder(), centre.remainder()), 0.0, 0.0, 0.0];
+        row.zip(centre).for_each(|(x, c)| (0..4).for_each(|lane| sums[lane] += (x[lane] - c[lane]).abs()));
+        ((sums[0] + sums[2]) + (sums[1] + sums[3])).powi(2)
+    }
+
+    /// Squaring doubles the error of a sum of that many terms.
+    fn quick_error(&self) -> f64 {
+        8.0 * self.centres.dim() as f64 * f64::EPSILON
+    }
 }
 
 fn distance(a: &[f64], b: &[f64]) -> f64 {

@@ -17,9 +17,9 @@ use crate::kernel::{Scores, BATCH};
 use crate::nearest::{self, consecutive, screening_nanos, task_rows};
 use crate::{buffer, Centres, Result, Runtime};
 
-/// The first prices come from every eighth row, where that leaves a cluster this many.
-const COARSE_STEP: usize = 8;
-const COARSE_ROWS: usize = 40;
+/// The first prices come from every fourth row, where that leaves a cluster this many.
+const COARSE_STEP: usize = 4;
+const COARSE_ROWS: usize = 4;
 
 /// Costs that differ by less than this share are tied, and a row then stays where it is.
 const TIED: f64 = 1e-13;
@@ -87,18 +87,20 @@ impl WithinLimits {
         loop {
             let choices = self.list_choices::<R, F>(rows, &index, runtime)?;
             let beyond_reach = 4.0 * self.reach.iter().fold(0.0, |most, &reach| reach.max(most));
-            let transport = Transport::new(&choices, &mut self.labels, &self.prices, self.limits);
+            let transport = Transport::new(&choices, &mut self.labels, &self.prices, self.limits)?;
             let (is_solved, mut changes) = transport.solve(beyond_reach, runtime)?;
             // Only differences of prices matter, so changes are counted from the middle one.
             let middle = *changes.clone().select_nth_unstable_by(centres.count() / 2, f64::total_cmp).1;
             changes.iter_mut().for_each(|change| *change -= middle);
-            let free_price = changes.pop().expect("the last is the price of free room");
+            let free_price = changes.pop().expect("the last is the price of free room").clamp(-beyond_reach, beyond_reach);
             let is_trusted = changes.iter().zip(&self.reach).all(|(change, &reach)| change.abs() <= reach);
+            // Prices that balance the rows within reach are mostly near the right ones, even if untrusted.
+            let leeway = if is_solved { 10.0 } else { 1.0 };
             for ((price, reach), change) in self.prices.iter_mut().zip(&mut self.reach).zip(changes) {
-                *price += change.clamp(-*reach, *reach) - free_price.clamp(-*reach, *reach);
+                *price += change.clamp(-leeway * *reach, leeway * *reach) - free_price;
                 *reach = match (is_solved && is_trusted, change.abs() > *reach || is_trusted) {
                     (true, _) => (2.5 * change.abs()).max(0.7 * *reach).max(f64::MIN_POSITIVE),
-                    (false, true) => 3.0 * *reach,
+                    (false, true) => 2.0 * *reach,
                     (false, false) => *reach,
                 };
             }
@@ -123,11 +125,11 @@ impl WithinLimits {
         };
         let typical = some.iter().map(cost).sum::<f64>() / some.len() as f64;
         let typical = if typical > 0.0 { typical } else { F::loss(index.unit().powi(-2)) };
-        (self.prices, self.reach) = (vec![0.0; centres.count()], vec![typical / 2.0; centres.count()]);
+        (self.prices, self.reach) = (vec![0.0; centres.count()], vec![typical; centres.count()]);
         if some.len() >= COARSE_ROWS * centres.count() {
             let mut coarse = Self::new(self.limits.for_sample(some.len(), rows.count()));
             coarse.solve::<R, F>(&rows.select(&some, rows.weights().select(&some)?)?, centres, runtime)?;
-            (self.prices, self.reach) = (coarse.prices, coarse.reach.iter().map(|reach| reach / 2.0).collect());
+            (self.prices, self.reach) = (coarse.prices, coarse.reach.iter().map(|reach| reach / 4.0).collect());
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 use super::{SizeLimits, TIED};
-use crate::{Partition, Result, Runtime};
+use crate::{buffer, Partition, Result, Runtime};
 
 /// A cluster that a row may take, and its weighted loss there.
 #[derive(Debug, Clone, Copy)]
@@ -22,6 +22,7 @@ pub struct Choice {
 #[derive(PartialEq)]
 struct Offer {
     loss: f64,
+    row: u32,
     position: usize,
 }
 
@@ -60,6 +61,8 @@ pub struct Transport<'a> {
     labels: &'a mut [u32],
     limits: SizeLimits,
     routes: Vec<Vec<Route>>,
+    /// For each pair of clusters, its place among the routes of the first, from 1.
+    route_numbers: Vec<u32>,
     /// The size that each cluster is meant to have.
     quotas: Vec<usize>,
     /// For each node: the rows above its quota, its first price, and how much that has risen.
@@ -70,7 +73,7 @@ pub struct Transport<'a> {
 
 impl<'a> Transport<'a> {
     /// Every row must have the cluster that is cheapest at these prices.
-    pub fn new(choices: &'a [Choice], labels: &'a mut [u32], prices: &[f64], limits: SizeLimits) -> Self {
+    pub fn new(choices: &'a [Choice], labels: &'a mut [u32], prices: &[f64], limits: SizeLimits) -> Result<Self> {
         let (clusters, limits) = (prices.len(), SizeLimits { max: limits.max.min(labels.len()), ..limits });
         let sizes = Partition { labels, clusters }.sizes();
         let nothing = TIED * prices.iter().fold(0.0, |most, price| price.abs().max(most));
@@ -84,7 +87,8 @@ impl<'a> Transport<'a> {
             sizes.iter().zip(&quotas).map(|(&size, &quota)| size as i64 - quota as i64).collect();
         excess.push(-excess.iter().sum::<i64>());
         let (routes, prices) = ((0..clusters).map(|_| Vec::new()).collect(), [prices, &[0.0]].concat());
-        Self { choices, labels, limits, routes, quotas, excess, prices, rises: vec![0.0; clusters + 1] }
+        let (route_numbers, rises) = (buffer::zeroed(clusters * clusters)?, vec![0.0; clusters + 1]);
+        Ok(Self { choices, labels, limits, routes, route_numbers, quotas, excess, prices, rises })
     }
 
     /// Returns whether the choices sufficed, and how much each node's price rose. Where they did not,
@@ -119,11 +123,12 @@ impl<'a> Transport<'a> {
         let (own, _) = of_row().find(|(choice, _)| choice.cluster == label).expect("a row has one of its choices");
         for (choice, position) in of_row().filter(|(choice, _)| choice.cluster != label) {
             let (routes, to) = (&mut self.routes[label as usize], choice.cluster as usize);
-            let at = routes.binary_search_by_key(&to, |route| route.to).unwrap_or_else(|at| {
-                routes.insert(at, Route { to, offers: BinaryHeap::new() });
-                at
-            });
-            routes[at].offers.push(Offer { loss: choice.cost - own.cost, position });
+            let number = &mut self.route_numbers[label as usize * self.quotas.len() + to];
+            if *number == 0 {
+                routes.push(Route { to, offers: BinaryHeap::with_capacity(16) });
+                *number = routes.len() as u32;
+            }
+            routes[*number as usize - 1].offers.push(Offer { loss: choice.cost - own.cost, row, position });
         }
         start
     }
@@ -161,7 +166,7 @@ impl<'a> Transport<'a> {
             for Route { to, offers } in &mut self.routes[from] {
                 while offers
                     .peek()
-                    .is_some_and(|offer| self.labels[self.choices[offer.position].row as usize] as usize != from)
+                    .is_some_and(|offer| self.labels[offer.row as usize] as usize != from)
                 {
                     offers.pop();
                 }
