@@ -1,7 +1,5 @@
 //! Errors travel to R as values, because raising them here would jump over Rust's frames.
 
-use std::any::Any;
-
 use extendr_api::prelude::*;
 use rkmeans_core::Error as EngineError;
 
@@ -21,9 +19,14 @@ impl Failure {
         Self { kind: "internal", message: format!("Internal error: {cause}"), facts: Vec::new() }
     }
 
-    pub fn from_panic(payload: &(dyn Any + Send)) -> Self {
-        let text = payload.downcast_ref::<String>().map(String::as_str);
-        Self::internal(text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic"))
+    /// R could not work out the values of a lazy vector, such as `1:n` or a column that is still in a file.
+    pub fn unreadable(condition: Robj) -> Self {
+        let cause = condition.as_list().and_then(|fields| fields.elt(0).ok()?.as_str().map(String::from));
+        Self {
+            kind: "data",
+            message: format!("R could not read the data: {}", cause.unwrap_or_default()),
+            facts: Vec::new(),
+        }
     }
 
     pub fn into_r(self) -> Robj {

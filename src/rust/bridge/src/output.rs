@@ -1,14 +1,12 @@
 //! Makes R vectors. R reports a failed allocation by jumping, so large ones are made under a guard.
 
-use std::ffi::c_void;
-
 use extendr_api::prelude::*;
 use ndarray::{ArrayBase, Data, Ix2};
 use rkmeans_core::distance::Moments;
 use rkmeans_core::{Error, LEFT_OUT};
 
 use crate::failure::Outcome;
-use crate::r_api::{R_NilValue, R_tryCatchError, Rf_allocVector, Sexp};
+use crate::r_api::{catching, Rf_allocVector, Sexp, INTEGER, REAL};
 
 /// The guard takes some microseconds, which a small fit would notice.
 const GUARDED_LENGTH: usize = 1 << 16;
@@ -16,45 +14,40 @@ const GUARDED_LENGTH: usize = 1 << 16;
 /// R's missing integer.
 pub const NA_INTEGER: i32 = i32::MIN;
 
+/// A number whose bits may all be zero.
 pub trait Element: Copy {
-    /// R's code for vectors of this type.
+    /// R's code for vectors of this type, and its function for their values.
     const KIND: u32;
-    fn values(vector: &mut Robj) -> Option<&mut [Self]>;
+    const VALUES: unsafe extern "C" fn(Sexp) -> *mut Self;
 }
 
 impl Element for i32 {
     const KIND: u32 = 13;
-    fn values(vector: &mut Robj) -> Option<&mut [Self]> {
-        vector.as_integer_slice_mut()
-    }
+    const VALUES: unsafe extern "C" fn(Sexp) -> *mut Self = INTEGER;
 }
 
 impl Element for f64 {
     const KIND: u32 = 14;
-    fn values(vector: &mut Robj) -> Option<&mut [Self]> {
-        vector.as_real_slice_mut()
-    }
+    const VALUES: unsafe extern "C" fn(Sexp) -> *mut Self = REAL;
 }
 
-/// A vector that `fill` must write in full.
+/// A vector of zeros, which `fill` may then change.
 pub fn vector<T: Element>(length: usize, fill: impl FnOnce(&mut [T]) -> rkmeans_core::Result<()>) -> Outcome<Robj> {
-    unsafe extern "C" fn allocate(request: *mut c_void) -> Sexp {
-        let (kind, length) = *request.cast::<(u32, usize)>();
-        Rf_allocVector(kind, length as isize)
+    // SAFETY: this is R's thread, and the allocation holds nothing to drop. The values are set before a
+    // slice is made of them, and nothing else refers to the new vector.
+    unsafe {
+        let allocate = || Rf_allocVector(T::KIND, length as isize);
+        let made = if length < GUARDED_LENGTH { Ok(Robj::from_sexp(allocate().cast())) } else { catching(&allocate) };
+        let vector = made.map_err(|_| Error::OutOfMemory { bytes: length * size_of::<T>() })?;
+        if length == 0 {
+            fill(&mut [])?;
+        } else {
+            let values = T::VALUES(vector.get().cast());
+            values.write_bytes(0, length);
+            fill(std::slice::from_raw_parts_mut(values, length))?;
+        }
+        Ok(vector)
     }
-    unsafe extern "C" fn refuse(_: Sexp, _: *mut c_void) -> Sexp {
-        R_NilValue
-    }
-    let mut request = (T::KIND, length);
-    let request = std::ptr::from_mut(&mut request).cast();
-    // SAFETY: this is R's thread, `request` outlives the call, and a jump skips no destructor.
-    let mut vector = unsafe {
-        let guarded = length >= GUARDED_LENGTH;
-        let made = if guarded { R_tryCatchError(allocate, request, refuse, request) } else { allocate(request) };
-        Robj::from_sexp(made.cast())
-    };
-    fill(T::values(&mut vector).ok_or(Error::OutOfMemory { bytes: length * size_of::<T>() })?)?;
-    Ok(vector)
 }
 
 pub fn collect<T: Element>(values: impl ExactSizeIterator<Item = T>) -> Outcome<Robj> {

@@ -2,14 +2,18 @@
 
 use std::ffi::{c_char, c_void};
 
+use extendr_api::Robj;
+
 pub type Sexp = *mut c_void;
 
 extern "C" {
-    pub static R_NilValue: Sexp;
     pub static R_NamesSymbol: Sexp;
 
     pub fn REAL_RO(vector: Sexp) -> *const f64;
     pub fn INTEGER_RO(vector: Sexp) -> *const i32;
+    pub fn DATAPTR_OR_NULL(vector: Sexp) -> *const c_void;
+    pub fn REAL(vector: Sexp) -> *mut f64;
+    pub fn INTEGER(vector: Sexp) -> *mut i32;
     pub fn VECTOR_ELT(list: Sexp, at: isize) -> Sexp;
     pub fn STRING_ELT(strings: Sexp, at: isize) -> Sexp;
     pub fn R_CHAR(string: Sexp) -> *const c_char;
@@ -22,10 +26,32 @@ extern "C" {
     pub fn R_unif_index(bound: f64) -> f64;
 
     pub fn R_ToplevelExec(body: unsafe extern "C" fn(*mut c_void), data: *mut c_void) -> u32;
-    pub fn R_tryCatchError(
+    fn R_tryCatchError(
         body: unsafe extern "C" fn(*mut c_void) -> Sexp,
         body_data: *mut c_void,
         handler: unsafe extern "C" fn(Sexp, *mut c_void) -> Sexp,
         handler_data: *mut c_void,
     ) -> Sexp;
+}
+
+/// Returns the value of `body`, or the condition of an R error that would otherwise jump over Rust's frames.
+///
+/// # Safety
+/// This must be R's thread, and `body` must neither panic nor hold anything that needs dropping.
+pub unsafe fn catching(mut body: &dyn Fn() -> Sexp) -> Result<Robj, Robj> {
+    unsafe extern "C" fn call(body: *mut c_void) -> Sexp {
+        (*body.cast::<&dyn Fn() -> Sexp>())()
+    }
+    unsafe extern "C" fn keep(condition: Sexp, has_failed: *mut c_void) -> Sexp {
+        *has_failed.cast() = true;
+        condition
+    }
+    let mut has_failed = false;
+    let value = R_tryCatchError(call, (&raw mut body).cast(), keep, (&raw mut has_failed).cast());
+    let value = Robj::from_sexp(value.cast());
+    if has_failed {
+        Err(value)
+    } else {
+        Ok(value)
+    }
 }

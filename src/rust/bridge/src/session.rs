@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::sync::{Mutex, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use extendr_api::prelude::*;
@@ -28,9 +28,9 @@ thread_local! {
 
 /// Runs `job` under a session made by `call_rust()`, and returns its value or a failure.
 pub fn run<T: Into<Robj>>(session: &List, job: impl FnOnce(&Runtime) -> Outcome<T>) -> Robj {
-    // A panic becomes an R error, so it need not also be printed.
+    // A panic becomes an R error, so it is noted and not printed.
     static QUIET: Once = Once::new();
-    QUIET.call_once(|| panic::set_hook(Box::new(|_| {})));
+    QUIET.call_once(|| panic::set_hook(Box::new(|panic| _ = first_panic().get_or_insert_with(|| panic.to_string()))));
 
     // The coordinator of shards calls R, which calls other routines.
     let outer = POLL.take();
@@ -42,7 +42,15 @@ pub fn run<T: Into<Robj>>(session: &List, job: impl FnOnce(&Runtime) -> Outcome<
         job(&Runtime::new(isa.unwrap_or_else(Isa::best), pool.as_deref(), &supervise)).map(T::into)
     }));
     POLL.set(outer);
-    outcome.unwrap_or_else(|payload| Err(Failure::from_panic(&*payload))).unwrap_or_else(Failure::into_r)
+    outcome
+        .unwrap_or_else(|_| Err(Failure::internal(first_panic().take().unwrap_or_default())))
+        .unwrap_or_else(Failure::into_r)
+}
+
+/// The message, file and line of the panic that is under way on any thread. Later ones only follow from it.
+fn first_panic() -> std::sync::MutexGuard<'static, Option<String>> {
+    static FIRST: Mutex<Option<String>> = Mutex::new(None);
+    FIRST.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn supervise(progress: Progress) -> bool {

@@ -9,7 +9,8 @@ use rkmeans_core::{buffer, LEFT_OUT};
 
 use crate::failure::{Failure, Outcome};
 use crate::r_api::{
-    R_NamesSymbol, Rf_getAttrib, Rf_xlength, Sexp, INTEGER_RO, REAL_RO, R_CHAR, STRING_ELT, VECTOR_ELT,
+    catching, R_NamesSymbol, Rf_getAttrib, Rf_xlength, Sexp, DATAPTR_OR_NULL, INTEGER_RO, REAL_RO, R_CHAR, STRING_ELT,
+    VECTOR_ELT,
 };
 
 pub fn doubles(vector: &Robj) -> Outcome<&[f64]> {
@@ -28,8 +29,19 @@ fn borrow<T>(vector: &Robj, has_type: bool, pointer: unsafe extern "C" fn(Sexp) 
     if vector.is_empty() {
         return Ok(&[]);
     }
-    // SAFETY: the type was checked, and R neither moves nor frees a vector that `vector` protects.
-    Ok(unsafe { std::slice::from_raw_parts(pointer(vector.get().cast()), vector.len()) })
+    // SAFETY: this is R's thread, the type was checked, and R neither moves nor frees a vector that
+    // `vector` protects. Once a lazy vector has been worked out, asking for its values cannot fail.
+    unsafe {
+        let sexp = vector.get().cast();
+        if DATAPTR_OR_NULL(sexp).is_null() {
+            let work_out = || {
+                pointer(sexp);
+                sexp
+            };
+            catching(&work_out).map_err(Failure::unreadable)?;
+        }
+        Ok(std::slice::from_raw_parts(pointer(sexp), vector.len()))
+    }
 }
 
 /// The element of a named list, which is `NULL` if it has none of that name.

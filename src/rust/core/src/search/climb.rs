@@ -86,7 +86,12 @@ pub fn climb<R: Rows, F: Family<R>>(
 }
 
 /// Some trials, and how many runs they amount to.
-fn draw_round(trials: &Trials, mut first: Option<Trial>, full_run: f64, generator: &mut Generator) -> (Vec<Trial>, f64) {
+fn draw_round(
+    trials: &Trials,
+    mut first: Option<Trial>,
+    full_run: f64,
+    generator: &mut Generator,
+) -> (Vec<Trial>, f64) {
     let (mut round, mut runs) = (Vec::new(), 0.0);
     while runs < RUNS_PER_ROUND {
         let trial = first.take().unwrap_or_else(|| trials.draw(generator));

@@ -33,7 +33,8 @@ pub fn improve<R: Rows, F: Family<R>>(
         // Sizes count rows, so the sample is an even one.
         let chosen = Sampler::sample(generator, rows.count(), size)?;
         let sample = rows.select(&chosen, rows.weights().select(&chosen)?)?;
-        let scaled = if let Rule::Sized(limits) = rule { Rule::Sized(limits.for_sample(size, rows.count())) } else { rule };
+        let scaled =
+            if let Rule::Sized(limits) = rule { Rule::Sized(limits.for_sample(size, rows.count())) } else { rule };
         let before = converge::<R, F>(&sample, &start.centres, scaled, TO_CONVERGENCE, runtime)?;
         let after = best_fresh_start::<R, F>(&sample, clusters, scaled, generator.random(), runtime)?;
         let is_convincing = after.total < before.total * (1.0 - CONVINCING);
@@ -44,7 +45,13 @@ pub fn improve<R: Rows, F: Family<R>>(
 }
 
 /// Random rows lie where sizes want the centres. Those of k-means++ lie far out, and take five times as long.
-fn best_fresh_start<R: Rows, F: Family<R>>(rows: &R, clusters: usize, rule: Rule, seed: u64, runtime: &Runtime) -> Result<Solution> {
+fn best_fresh_start<R: Rows, F: Family<R>>(
+    rows: &R,
+    clusters: usize,
+    rule: Rule,
+    seed: u64,
+    runtime: &Runtime,
+) -> Result<Solution> {
     let solutions = runtime.map(0..FRESH_STARTS, 1000 * rows.count(), |stream| {
         let seeds = Sampler::sample(&mut generator(seed, stream as u64), rows.count(), clusters)?;
         converge::<R, F>(rows, &rows.centres_at(&seeds)?, rule, TO_CONVERGENCE, runtime)

@@ -149,7 +149,8 @@ impl Trial {
         let after = refine_briefly::<R, F>(
             &rows.select(&chosen, rows.weights().select(&chosen)?)?,
             &start,
-            rule, ITERATIONS,
+            rule,
+            ITERATIONS,
             runtime,
         )?;
         let gain = self.region.iter().map(|&cluster| current.within[cluster]).sum::<f64>() - after.total;

@@ -98,7 +98,8 @@ impl Columns<'_> {
                 self.read(&open, is_sampled, windows, runtime)?;
             }
         }
-        let reach = if self.members.len() < WORTH_KEEPING { 0 } else { 2 * (self.members.len() as f64).sqrt() as usize };
+        let reach =
+            if self.members.len() < WORTH_KEEPING { 0 } else { 2 * (self.members.len() as f64).sqrt() as usize };
         windows.iter_mut().zip(medians).for_each(|(window, median)| window.narrow(*median, reach));
         Ok(())
     }

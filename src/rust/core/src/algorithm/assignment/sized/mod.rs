@@ -92,7 +92,8 @@ impl WithinLimits {
             // Only differences of prices matter, so changes are counted from the middle one.
             let middle = *changes.clone().select_nth_unstable_by(centres.count() / 2, f64::total_cmp).1;
             changes.iter_mut().for_each(|change| *change -= middle);
-            let free_price = changes.pop().expect("the last is the price of free room").clamp(-beyond_reach, beyond_reach);
+            let free_price =
+                changes.pop().expect("the last is the price of free room").clamp(-beyond_reach, beyond_reach);
             let is_trusted = changes.iter().zip(&self.reach).all(|(change, &reach)| change.abs() <= reach);
             // Prices that balance the rows within reach are mostly near the right ones, even if untrusted.
             let leeway = if is_solved { 10.0 } else { 1.0 };

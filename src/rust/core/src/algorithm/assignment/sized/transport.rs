@@ -164,10 +164,7 @@ impl<'a> Transport<'a> {
                 relax(free_room, 0.0, None);
             }
             for Route { to, offers } in &mut self.routes[from] {
-                while offers
-                    .peek()
-                    .is_some_and(|offer| self.labels[offer.row as usize] as usize != from)
-                {
+                while offers.peek().is_some_and(|offer| self.labels[offer.row as usize] as usize != from) {
                     offers.pop();
                 }
                 offers.peek().inspect(|offer| relax(*to, offer.loss, Some(offer.position)));
