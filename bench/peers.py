@@ -118,6 +118,15 @@ def silhouette(x: np.ndarray, labels: np.ndarray) -> Iterator[Row]:
     yield dict(seconds=seconds, width=widths.mean())
 
 
+def equal_sizes(x: np.ndarray, k: int) -> Iterator[Row]:
+    from k_means_constrained import KMeansConstrained
+
+    for seed in range(3):
+        model = KMeansConstrained(k, size_min=len(x) // k, size_max=-(-len(x) // k), n_init=1, random_state=seed)
+        seconds, fit = timed(lambda model=model: model.fit(x), budget=0.1)
+        yield dict(seconds=seconds, total=total(x, fit.labels_))
+
+
 def parse(value: str) -> Any:
     """A whole number, or `@COLUMNS:PATH` for a file of doubles in row order."""
     if not value.startswith("@"):

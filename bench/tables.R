@@ -74,7 +74,7 @@ run_parts(list(
     x <- diamond_rows(10000L)
     do.call(rbind, lapply(c(10L, 50L), function(k) {
       runs <- replicate(7L, c(system.time(fit <- rkmeans(x, k, size = "equal"))[["elapsed"]], fit$tot.withinss))
-      peer <- run_peers("equal_sizes", x = x, k = k)
+      peer <- lapply(run_peers("equal_sizes", x = x, k = k), stats::median)
       ours <- apply(runs, 1L, stats::median)
       data.frame(k, ours = ours[[1L]], peer = peer$seconds, ratio = peer$seconds / ours[[1L]], total = ours[[2L]] / peer$total)
     }))

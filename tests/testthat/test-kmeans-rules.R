@@ -87,3 +87,11 @@ test_that("a row on a centre belongs to it alone", {
     unname(predict(fit, c(2, 7, 4, NA), type = "membership")), cbind(c(1, 0.5, 16 / 17, NA), c(0, 0.5, 1 / 17, NA))
   )
 })
+
+test_that("equal sizes find groups of equal size", {
+  for (seed in 1:10) {
+    set.seed(seed)
+    x <- positive_groups(20L, 25L, width = 5L, noise = 0.01)
+    expect_true(is_same_partition(rkmeans(x, 20L, size = "equal")$cluster, rep(1:20, 25L)))
+  }
+})

@@ -71,10 +71,19 @@ test_that("Ctrl-C arrives as an interrupt, with progress shown before it", {
   expect_match(output, "interrupted 4", all = FALSE)
 })
 
+test_that("an error while R works out a lazy vector is one of ours, and the next call works", {
+  output <- run_fresh_r({
+    invisible(mem.maxVSize(500))
+    cat(class(tryCatch(rkmeans(seq_len(1e9), 2), error = identity))[[1L]], rkmeans(1:6, 1)$totss)
+  })
+  expect_identical(output, "rkmeans_error_data 17.5")
+})
+
 test_that("a panic and an impossible allocation are R errors", {
   table <- as_table(six)
   table$rows <- 99L
   expect_error(call_rust("nearest_centres", table, matrix(1)), "out of bounds", class = "rkmeans_error_internal")
+  expect_error(call_rust("nearest_centres", table, matrix(1)), "table[.]rs:[0-9]+")
 
   # A million columns that share one vector of a million rows would need 8 TB once copied.
   column <- as.double(seq_len(1e6))

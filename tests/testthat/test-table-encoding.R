@@ -99,10 +99,8 @@ test_that("a saved fit holds no environment, and labels one row in a fresh R", {
   row <- transform(d[7L, ], region = factor(region, c("south", "north", "east")), plan = factor(plan, c("a", "b")))
   path <- withr::local_tempfile()
   saveRDS(list(fit, row), path)
-  code <- sprintf("library(rkmeans); cat(do.call(predict, readRDS(%s)))", deparse(path))
-  expect_identical(
-    system2(file.path(R.home("bin"), "Rscript"), c("-e", shQuote(code)), stdout = TRUE), format(fit$cluster[[7L]])
-  )
+  output <- run_fresh_r(cat(do.call(predict, readRDS(Sys.getenv("SAVED")))), c(SAVED = path))
+  expect_identical(output, format(fit$cluster[[7L]]))
 })
 
 test_that("awkward column names stay text", {
