@@ -6,7 +6,6 @@ FEATURES = $(shell $(WITH_R) rustc --version | awk -F . '$$2 >= 89 { print "--fe
 
 export RKMEANS_TARGET_DIR ?= $(CURDIR)/.build/target
 export CARGO_TARGET_DIR = $(RKMEANS_TARGET_DIR)
-export CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS = fallback
 
 .PHONY: demo install test test-rust test-r docs lint bench dist check
 

@@ -25,9 +25,11 @@ as_method <- function(algorithm, iter.max, effort = 1) {
 as_starts <- function(nstart, init, candidates = NULL, centers = NULL) {
   if (length(init) == 1L && is.character(init) && init %in% names(seeding_aliases)) init <- seeding_aliases[[init]]
   init <- check_choice(init, seedings)
+  nstart <- check_count(nstart, max = 1000000L)
   list(
     init = if (is.null(centers)) init else "given",
-    nstart = check_count(nstart, max = 1000000L),
+    nstart = nstart,
+    arithmetic = if (nstart > 1L && init == "random") kmeans_arithmetic(),
     candidates = if (!is.null(candidates)) check_count(candidates, max = 1000L),
     centers = centers
   )

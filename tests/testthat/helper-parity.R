@@ -1,15 +1,27 @@
 kmeans_fields <- c("cluster", "centers", "totss", "withinss", "tot.withinss", "betweenss", "size", "iter", "ifault")
 parity_algorithms <- c("Hartigan-Wong", "Lloyd", "MacQueen")
 
+# Where R fuses multiply-adds, its distances differ from ours in the last digit. Only data with exact ties shows that.
+breaks_ties_alike <- function() !any(kmeans_arithmetic()[c("fortran", "c")])
+
+# Makes any R add as that of Apple Silicon does. Returns a `kmeans()` that does so, and has us follow it.
+local_plain_sums <- function(frame = parent.frame()) {
+  arithmetic <- replace(kmeans_arithmetic(), "plain", TRUE)
+  testthat::local_mocked_bindings(kmeans_arithmetic = function() arithmetic, .env = frame)
+  copy <- stats::kmeans
+  environment(copy) <- list2env(list(sum = function(x) Reduce(`+`, x)), parent = environment(copy))
+  copy
+}
+
 # Runs `kmeans()`, and gives NULL where it fails its user, since the two then differ on purpose.
 # With `cut_short`, running out of iterations does not count as failing.
-reference_fit <- function(..., cut_short = FALSE) {
+reference_fit <- function(..., cut_short = FALSE, kmeans = stats::kmeans) {
   failed <- FALSE
   note <- function(condition) {
     failed <<- failed || !(cut_short && grepl("did not converge", conditionMessage(condition)))
     invokeRestart("muffleWarning")
   }
-  fit <- tryCatch(withCallingHandlers(stats::kmeans(...), warning = note), error = function(error) NULL)
+  fit <- tryCatch(withCallingHandlers(kmeans(...), warning = note), error = function(error) NULL)
   if (!failed && !anyNA(fit$centers)) fit
 }
 
@@ -28,15 +40,14 @@ parity_breaks <- function(ours, theirs) {
 }
 
 # Compares `rkmeans()` with `kmeans()` under each seed. `case` makes the arguments from a seed.
-expect_parity <- function(seeds, case, cut_short = FALSE, at_least = length(seeds) / 2) {
-  testthat::skip_if_not(R.version$arch == "x86_64", "R rounds differently here")
+expect_parity <- function(seeds, case, cut_short = FALSE, at_least = length(seeds) / 2, kmeans = stats::kmeans) {
   compared <- 0L
   breaks <- character()
   for (seed in seeds) {
     set.seed(seed)
     arguments <- case(seed)
     set.seed(seed)
-    theirs <- do.call(reference_fit, c(arguments, cut_short = cut_short))
+    theirs <- do.call(reference_fit, c(arguments, cut_short = cut_short, kmeans = kmeans))
     their_stream <- get(".Random.seed", globalenv())
     if (is.null(theirs)) next
     set.seed(seed)

@@ -1,7 +1,6 @@
 all_measures <- c("wss", "silhouette", "gap", "calinski_harabasz", "davies_bouldin")
 
 test_that("with an algorithm named, the fits are those of a loop of kmeans()", {
-  skip_if_not(R.version$arch == "x86_64", "R rounds differently here")
   k <- c(4L, 1L, 2L, 6L)
   for (algorithm in parity_algorithms) {
     for (nstart in c(1L, 5L)) {

@@ -1,5 +1,4 @@
 test_that("the default is kmeans()'s answer or a strictly better one, and leaves the same random stream", {
-  skip_if_not(R.version$arch == "x86_64", "R rounds differently here")
   sets <- list(iris[1:4], scale(USArrests), quakes, faithful$waiting, expand.grid(1:7, 1:7) / 10)
   better <- same <- 0L
   for (seed in 1:300) {

@@ -10,6 +10,13 @@ for (algorithm in parity_algorithms) {
     expect_parity(1:48, function(seed) arguments(sets[[seed %% 8L + 1L]], sample(2:6, 1L), nstart = 30L))
   })
 
+  test_that(paste(algorithm, "picks the start that kmeans() picks without extended precision"), {
+    plain <- local_plain_sums()
+    sets <- list(iris[1:4], USArrests, scale(mtcars), faithful, as.matrix(swiss))
+    case <- function(seed) arguments(sets[[seed %% 5L + 1L]], sample(3:6, 1L), nstart = 25L)
+    expect_parity(1:70, case, kmeans = plain)
+  })
+
   test_that(paste(algorithm, "matches kmeans() on tied grids"), {
     for (step in c(1, 0.1)) {
       expect_parity(1:300, function(seed) arguments(grid(step), sample(2:25, 1L)))
@@ -52,3 +59,19 @@ for (algorithm in parity_algorithms) {
     expect_parity(1:4, function(seed) arguments(rbind(blobs(5000L, 4L, 9L) + 1e5, 1e9), 10L))
   })
 }
+
+test_that("the trial of R's arithmetic agrees with what R says of itself", {
+  expect_identical(kmeans_arithmetic()[["plain"]], !isTRUE(.Machine$longdouble.digits > 53L))
+  skip_on_cran()
+  # The usual builds fuse on aarch64 alone.
+  expect_identical(kmeans_arithmetic()[["fortran"]], R.version$arch == "aarch64")
+})
+
+test_that("without extended precision, rounding numbers the clusters, also by default and in a sweep", {
+  skip_if_not(breaks_ties_alike(), "R fuses multiply-adds")
+  plain <- local_plain_sums()
+  seeded <- function(fit) withr::with_seed(6L, fit(iris[1:4], 4L, iter.max = 50L, nstart = 25L))
+  expect_identical(seeded(plain)$size, c(40L, 32L, 28L, 50L))
+  expect_identical(seeded(rkmeans)$size, seeded(plain)$size)
+  expect_identical(seeded(choose_k)$fit[[1L]]$size, seeded(plain)$size)
+})

@@ -2,7 +2,7 @@
 
 use extendr_api::prelude::*;
 use rkmeans_core::distance::Moments;
-use rkmeans_core::{Algorithm, Distance, History, KMeans, Params, Rule, Seeding, SizeLimits};
+use rkmeans_core::{Algorithm, Arithmetic, Distance, History, KMeans, Params, Rule, Seeding, SizeLimits};
 
 use crate::failure::{Failure, Outcome};
 use crate::values::{self, field, optional};
@@ -23,12 +23,22 @@ pub fn read_params(clusters: usize, distance: Distance, starts: &List, method: &
     if let Some(centres) = optional(&field(starts, "centers"), values::matrix)? {
         return Ok(params.start_from_centres(centres.to_owned()));
     }
+    let params = params.arithmetic(read_arithmetic(starts, method)?);
     let seeding = match field(starts, "init").as_str() {
         Some("kmeans++") => Seeding::PlusPlus { candidates: optional(&field(starts, "candidates"), values::count)? },
         Some("partition") => Seeding::Partition,
         _ => Seeding::Random,
     };
     Ok(params.starts(values::count(&field(starts, "nstart"))?, seeding))
+}
+
+/// Reads the flags of R's `kmeans_arithmetic()`.
+fn read_arithmetic(starts: &List, method: &List) -> Outcome<Arithmetic> {
+    let Some(&[is_plain, fortran, c]) = optional(&field(starts, "arithmetic"), values::integers)? else {
+        return Ok(Arithmetic::default());
+    };
+    let is_fortran = matches!(field(method, "algorithm").as_str(), Some("auto" | "Hartigan-Wong"));
+    Ok(Arithmetic { is_plain: is_plain != 0, is_fused: if is_fortran { fortran != 0 } else { c != 0 } })
 }
 
 fn read_rule(method: &List) -> Outcome<Rule> {

@@ -46,7 +46,7 @@ pub use algorithm::assignment::{Rule, SizeLimits};
 pub use centres::Centres;
 pub use distance::Distance;
 pub use error::{Error, Result};
-pub use fit::Algorithm;
+pub use fit::{Algorithm, Arithmetic};
 pub use init::Seeding;
 pub use model::{History, KMeans, Model, Params};
 pub use partition::{Partition, LEFT_OUT};

@@ -59,7 +59,7 @@ pub trait Rows: Sync + Sized {
     fn select(&self, chosen: &[u32], weights: Weights) -> Result<Self>;
 
     /// Each cluster's sum of squares, rounded as `kmeans()` rounds it.
-    fn ordered_scatter(&self, labels: &[u32], centres: &Centres, order: Order) -> Option<Vec<f64>>;
+    fn ordered_scatter(&self, labels: &[u32], centres: &Centres, order: Order, is_fused: bool) -> Option<Vec<f64>>;
 
     #[inline(always)]
     fn weight(&self, row: usize) -> f64 {

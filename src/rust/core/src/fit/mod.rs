@@ -11,6 +11,7 @@ use std::sync::Mutex;
 use crate::solution::{Convergence, Refined, Solution};
 pub use history::Snapshot;
 pub use sweep::Sweep;
+pub use winner::Arithmetic;
 
 use self::history::Recorder;
 use self::winner::Entrant;
@@ -44,6 +45,7 @@ pub struct Method {
     pub effort: f64,
     /// The most iterations for each start.
     pub limit: u32,
+    pub arithmetic: Arithmetic,
 }
 
 /// A fit to be made. The rows must have at least `clusters` distinct values.
@@ -105,15 +107,16 @@ impl Plan {
 
     /// Advances the progress bar by a step for each start.
     pub fn run<R: Rows, F: Family<R>>(&self, rows: &R, runtime: &Runtime) -> Result<Fit> {
-        let (leader, order) =
-            (Mutex::new(None), search::is_kmeans::<R, F>(self.method.rule).then(|| self.method.order()));
+        let leader = Mutex::new(None);
+        let rounding =
+            search::is_kmeans::<R, F>(self.method.rule).then(|| (self.method.order(), self.method.arithmetic));
         let start_totals = runtime.map(self.starts.iter().enumerate(), self.nanos(rows), |(index, start)| {
             let refined = self.refine::<R, F>(rows, start, runtime)?;
             let running = refined.centres.is_some();
             let solution = Solution::new::<R, F>(rows, refined, self.clusters, runtime)?;
             let total = solution.total;
             let mut leader = leader.lock().expect("no start panicked");
-            Entrant::new(index, solution, running, self.method.limit).challenge(&mut leader, rows, order)?;
+            Entrant::new(index, solution, running, self.method.limit).challenge(&mut leader, rows, rounding)?;
             runtime.advance(1);
             Ok(total)
         })?;

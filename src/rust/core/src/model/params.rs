@@ -5,7 +5,7 @@ use ndarray::{Array2, ArrayView2};
 use super::KMeans;
 use crate::algorithm::assignment::Rule;
 use crate::distance::Distance;
-use crate::fit::{Algorithm, Method};
+use crate::fit::{Algorithm, Arithmetic, Method};
 use crate::init::Seeding;
 use crate::{Error, Result};
 
@@ -19,6 +19,7 @@ pub struct Params {
     rule: Rule,
     effort: f64,
     max_iterations: u32,
+    arithmetic: Arithmetic,
     pub(super) origin: Origin,
     pub(super) starts: usize,
     pub(super) history: History,
@@ -50,6 +51,7 @@ impl Params {
             rule: Rule::Nearest,
             effort: 1.0,
             max_iterations: 1000,
+            arithmetic: Arithmetic::default(),
             origin: Origin::Drawn(Seeding::Random),
             starts: 1,
             history: History::Nothing,
@@ -85,6 +87,11 @@ impl Params {
     /// Draws that many starts. The default is one, of random rows.
     pub fn starts(self, starts: usize, seeding: Seeding) -> Self {
         Self { starts, origin: Origin::Drawn(seeding), ..self }
+    }
+
+    /// What picks among equally good starts. By default, the rounding of R on x86-64.
+    pub fn arithmetic(self, arithmetic: Arithmetic) -> Self {
+        Self { arithmetic, ..self }
     }
 
     /// Starts from these centres alone, a row for each. No search moves them.
@@ -145,7 +152,13 @@ impl Params {
             }
         }
         Ok(KMeans {
-            method: Method { algorithm, rule: self.rule, effort: self.effort, limit: self.max_iterations },
+            method: Method {
+                algorithm,
+                rule: self.rule,
+                effort: self.effort,
+                limit: self.max_iterations,
+                arithmetic: self.arithmetic,
+            },
             params: self,
         })
     }

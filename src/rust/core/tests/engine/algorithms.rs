@@ -14,10 +14,14 @@ pub fn solve(rows: &impl Rows, algorithm: Algorithm, start: &[u32], runtime: &Ru
 
 pub fn solve_with(rows: &impl Rows, algorithm: Algorithm, effort: f64, start: &[u32], runtime: &Runtime) -> Solution {
     let starts = vec![Start::Rows(start.to_vec())];
-    Plan { method: Method { algorithm, rule: Rule::Nearest, effort, limit: LIMIT }, clusters: start.len(), starts }
-        .run::<_, Euclidean>(rows, runtime)
-        .unwrap()
-        .solution
+    Plan {
+        method: Method { algorithm, rule: Rule::Nearest, effort, limit: LIMIT, arithmetic: Default::default() },
+        clusters: start.len(),
+        starts,
+    }
+    .run::<_, Euclidean>(rows, runtime)
+    .unwrap()
+    .solution
 }
 
 fn equals_its_reference(algorithm: Algorithm, reference: fn(&Case, &Points) -> Outcome) {

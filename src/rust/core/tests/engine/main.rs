@@ -11,3 +11,4 @@ mod rules;
 mod search;
 mod seeding;
 mod shards;
+mod winner;

@@ -68,7 +68,13 @@ fn lloyd_copes_with_seeds_that_are_far_out_or_all_alike() {
         let mut seeds = seeds.clone();
         seeds.values_mut().iter_mut().for_each(|x| *x *= others);
         seeds[0][0] *= first;
-        let method = Method { algorithm: Algorithm::Lloyd, effort: 0.0, limit: LIMIT, rule: Rule::Nearest };
+        let method = Method {
+            algorithm: Algorithm::Lloyd,
+            effort: 0.0,
+            limit: LIMIT,
+            rule: Rule::Nearest,
+            arithmetic: Default::default(),
+        };
         let plan = Plan { method, clusters: start.len(), starts: vec![Start::Given(seeds)] };
         // Sparse rows never meet the quantised screen.
         let runtime = &Runtime::default();

@@ -194,12 +194,13 @@ impl Rows for Dense {
         })
     }
 
-    fn ordered_scatter(&self, labels: &[u32], centres: &Centres, order: Order) -> Option<Vec<f64>> {
+    fn ordered_scatter(&self, labels: &[u32], centres: &Centres, order: Order, is_fused: bool) -> Option<Vec<f64>> {
         let mut scatter = vec![0.0; centres.count()];
         let mut add = |row: usize, column: usize| {
             let cluster = labels[row] as usize;
             let gap = self.row(row)[column] - centres[cluster][column];
-            scatter[cluster] += self.weight(row) * (gap * gap);
+            let (weight, sum) = (self.weight(row), scatter[cluster]);
+            scatter[cluster] = if is_fused { (weight * gap).mul_add(gap, sum) } else { sum + weight * (gap * gap) };
         };
         let (rows, columns) = (0..self.count, 0..self.dim);
         match order {

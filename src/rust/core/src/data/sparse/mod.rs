@@ -180,7 +180,7 @@ impl Rows for Sparse {
     }
 
     /// That would take as long as for dense rows.
-    fn ordered_scatter(&self, _: &[u32], _: &Centres, _: Order) -> Option<Vec<f64>> {
+    fn ordered_scatter(&self, _: &[u32], _: &Centres, _: Order, _: bool) -> Option<Vec<f64>> {
         None
     }
 }
