@@ -60,11 +60,16 @@ for (algorithm in parity_algorithms) {
   })
 }
 
-test_that("the trial of R's arithmetic agrees with what R says of itself", {
+test_that("the trial of R's arithmetic agrees with other evidence", {
   expect_identical(kmeans_arithmetic()[["plain"]], !isTRUE(.Machine$longdouble.digits > 53L))
-  skip_on_cran()
-  # The usual builds fuse on aarch64 alone.
-  expect_identical(kmeans_arithmetic()[["fortran"]], R.version$arch == "aarch64")
+  withr::local_seed(1L)
+  rounds_each_square <- function(algorithm) {
+    x <- c(runif(5L), 100)
+    fit <- kmeans(x, c(0, 100), algorithm = algorithm)
+    fit$withinss[[1L]] == Reduce(`+`, (x[1:5] - fit$centers[[1L]])^2)
+  }
+  is_fused <- vapply(parity_algorithms, \(algorithm) !all(replicate(100L, rounds_each_square(algorithm))), NA)
+  expect_identical(unname(kmeans_arithmetic()[c("fortran", "c", "c")]), unname(is_fused))
 })
 
 test_that("without extended precision, rounding numbers the clusters, also by default and in a sweep", {
