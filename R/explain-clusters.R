@@ -19,6 +19,8 @@
 #' * Factors, text and logicals have levels, of which the 10,000 commonest compete. Text that tells rows apart names the
 #'   typical rows instead. It is passed over like list columns, and `print()` says so. So is what `augment()` adds.
 #' * Terms of `columns` that make levels or combine columns, such as `I(debt / income)`, compete too.
+#' * Under a distance that ignores a row's size, such as cosine, the effects of the clustered columns do so too: each
+#'   row is first divided by its size. `value` and `overall` stay in the data's units.
 #' * A missing value is left out of `value` and `overall`, and counts as average in the effect, so that a few values
 #'   cannot speak for a cluster. Rows without a label are left out.
 #'
@@ -46,37 +48,27 @@
 explain_clusters <- function(fit, data, n = 5L, ..., weights = NULL, threads = NULL) {
   check_dots_empty(...)
   if (missing(fit)) abort_missing("fit", "a fit from `rkmeans()`")
-  if (missing(data)) {
-    if (!isS4(fit) || !is_fit(fit)) abort_missing("data", "the data that was clustered, since a fit does not keep it")
-    data <- kept_data(fit)
-  }
   if (!identical(n, Inf)) n <- check_count(n)
-  data <- as_known_class(data)
   original <- fit
-  fit <- as_fit(fit)
-  if (is.null(fit$cluster)) {
-    aligned <- aligned_rows(fit, data)$fit
-    fit$cluster <- aligned$cluster
-  } else {
-    check_data_rows(fit, data)
-    aligned <- fit_for_data(fit, data)
-  }
+  rows <- clustered_rows(fit, data)
+  fit <- rows$fit
   labels <- unname(fit$cluster)
   k <- nrow(fit$centers)
   weights <- weights_of(original, weights, length(labels), required = FALSE)
 
-  found <- candidate_features(fit, data)
+  found <- candidate_features(fit, rows$data)
+  relative <- relative_table(rows$aligned, rows$data)
   parts <- c(
-    if (!is.null(found$numbers)) list(number_contrasts(found$numbers, labels, k, weights, threads)),
+    if (!is.null(found$numbers)) list(number_contrasts(found$numbers, relative, labels, k, weights, threads)),
     Map(level_contrasts, found$factors, names(found$factors), MoreArgs = list(labels, k, weights))
   )
-  findings <- strongest_findings(parts, n, rows = sum(!is.na(labels)))
+  findings <- strongest_findings(parts, n)
   findings$cluster <- named_factor(findings$cluster, fit)
   findings$clustered <- is_clustered(findings$column, fit, found$numbers)
-  typical <- if (!is.null(aligned)) typical_rows(aligned, data)
+  typical <- if (!is.null(rows$aligned)) typical_rows(rows$aligned, rows$data)
   notes <- list(
     sizes = tabulate(labels, k), effects = findings$effect, units = found$units, passed_over = found$passed_over,
-    is_sparse = isTRUE(found$numbers$sparse), decider = deciding_column(fit),
+    is_sparse = isTRUE(found$numbers$sparse), is_relative = !is.null(relative), decider = deciding_column(fit),
     typical = lapply(typical, function(rows) if (!is.null(found$row_names)) as.character(found$row_names[rows]))
   )
   structure(list2DF(findings), typical = typical, notes = notes, class = c("rkmeans_explanation", "data.frame"))
@@ -84,29 +76,23 @@ explain_clusters <- function(fit, data, n = 5L, ..., weights = NULL, threads = N
 
 #' @param parts A list of contrasts, from `number_contrasts()` and `level_contrasts()`.
 #' @param n Number: the most findings for each cluster.
-#' @param rows Integer: how many rows have a label.
 #' @return A list of the columns of an explanation, with the clusters' numbers, and without `clustered`.
 #' @noRd
-strongest_findings <- function(parts, n, rows) {
+strongest_findings <- function(parts, n) {
   join <- function(name, by = c) do.call(by, unname(lapply(parts, `[[`, name)))
-  means <- join("means", cbind)
-  present <- join("present", cbind)
-  overall <- join("overall")
-  deviation <- join("deviation") * sqrt(rows / max(1, rows - 1))
-  deviation[which(is_rounding(deviation, overall))] <- NA
+  effects <- join("effects", cbind)
   is_one_sided <- join("is_one_sided")
-  best <- lapply(seq_len(nrow(means)), function(cluster) {
-    effects <- present[cluster, ] * (means[cluster, ] - overall) / deviation
-    at <- which(effects > 0 | effects < 0 & !is_one_sided)
-    at <- utils::head(at[order(-abs(effects[at]))], n)
-    list(at = at, effects = effects[at])
+  best <- lapply(seq_len(nrow(effects)), function(cluster) {
+    own <- effects[cluster, ]
+    at <- which(own > 0 | own < 0 & !is_one_sided)
+    utils::head(at[order(-abs(own[at]))], n)
   })
-  at <- lapply(best, `[[`, "at")
-  cluster <- rep(seq_along(at), lengths(at))
-  at <- unlist(at)
+  cluster <- rep(seq_along(best), lengths(best))
+  at <- unlist(best)
   list(
-    cluster = cluster, column = join("column")[at], level = join("level")[at], value = means[cbind(cluster, at)],
-    overall = overall[at], effect = unlist(lapply(best, `[[`, "effects"))
+    cluster = cluster, column = join("column")[at], level = join("level")[at],
+    value = join("means", cbind)[cbind(cluster, at)], overall = join("overall")[at],
+    effect = effects[cbind(cluster, at)]
   )
 }
 

@@ -17,7 +17,7 @@ print.rkmeans_explanation <- function(x, ..., clusters = 20L) {
       percent(size / sum(notes$sizes)), ")"
     )
     facts <- c(
-      if (notes$is_sparse) top_columns(findings[[cluster]]) else finding_lines(findings[[cluster]], notes$units),
+      if (notes$is_sparse) top_columns(findings[[cluster]]) else finding_lines(findings[[cluster]], notes),
       if (length(notes$typical) > 0L) typical_line(attr(x, "typical")[[cluster]], notes$typical[[cluster]])
     )
     c(if (cluster > 1L) "", heading, strwrap(facts, getOption("width"), indent = 2L, exdent = 4L))
@@ -41,10 +41,10 @@ tidy.rkmeans_explanation <- function(x, ...) {
 }
 
 #' @param findings One cluster's rows of an explanation.
-#' @param units A list from `candidate_features()`.
+#' @param notes The explanation's attribute of that name.
 #' @return A character vector, with a line for each finding that is not negligible.
 #' @noRd
-finding_lines <- function(findings, units) {
+finding_lines <- function(findings, notes) {
   findings <- findings[abs(findings$effect) >= 0.1, ]
   if (nrow(findings) == 0L) {
     return("Close to average in every column")
@@ -52,8 +52,9 @@ finding_lines <- function(findings, units) {
   line <- function(column, level, value, overall, effect, clustered, ...) {
     if (is.na(level)) {
       degree <- c("a little ", "", "very ")[findInterval(abs(effect), c(0, 0.5, 1.5))]
-      state <- paste0(degree, directions(units[[column]])[[1L + (effect > 0)]])
-      values <- told_apart(c(value, overall), units[[column]])
+      state <- paste0(degree, directions(notes$units[[column]])[[1L + (effect > 0)]])
+      if (clustered && notes$is_relative) state <- paste(state, "for the row's size")
+      values <- told_apart(c(value, overall), notes$units[[column]])
     } else {
       state <- encodeString(short_text(level, 40L), quote = '"')
       values <- percent(c(value, overall))
@@ -73,7 +74,7 @@ directions <- function(unit) {
   if (is.null(unit)) c("low", "high") else if (inherits(unit, "difftime")) c("short", "long") else c("early", "late")
 }
 
-#' @param values Two different numbers.
+#' @param values Two numbers.
 #' @inheritParams directions
 #' @return Two strings, with enough digits to show the difference.
 #' @noRd
@@ -81,7 +82,7 @@ told_apart <- function(values, unit) {
   if (inherits(unit, c("Date", "POSIXct"))) {
     return(format(`attributes<-`(round(values), attributes(unit))))
   }
-  digits <- min(15, max(3, 2 + floor(log10(max(abs(values)) / abs(diff(values))))))
+  digits <- min(15, max(3, 2 + floor(log10(max(abs(values)) / abs(diff(values)))), na.rm = TRUE))
   # The mean of a centred column is 0 but for rounding.
   values[abs(values) < 1e-10 * max(abs(values))] <- 0
   mark <- if (getOption("OutDec") != "," && max(abs(values)) >= 1e4) "," else ""

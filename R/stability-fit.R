@@ -53,15 +53,12 @@
 cluster_stability <- function(fit, data, B = 100L, ..., weights = NULL, threads = NULL) {
   check_dots_empty(...)
   if (missing(fit)) abort_missing("fit", "a fit from `rkmeans()`")
-  if (missing(data)) {
-    if (!isS4(fit) || !is_fit(fit)) abort_missing("data", "the data that was clustered, since a fit does not keep it")
-    data <- kept_data(fit)
-  }
   B <- check_count(B, max = 100000L)
   original <- fit
-  rows <- aligned_rows(as_fit(fit), data)
-  fit <- rows$fit
-  table <- rows$table
+  rows <- clustered_rows(fit, data)
+  # This comes first, for its error that says which columns are amiss.
+  table <- table_for(rows$aligned %||% rows$fit, rows$data, "data")
+  fit <- rows$aligned %||% abort("data", "`data` does not hold the values that were clustered.")
   table["rows"] <- list(if (anyNA(fit$cluster)) sort(c(which(!is.na(fit$cluster), useNames = FALSE), fit$trimmed)))
   table <- with_weights(table, weights_of(original, weights, table$height))
   labels <- unname(if (is.null(table$rows)) fit$cluster else fit$cluster[table$rows])
@@ -76,19 +73,18 @@ cluster_stability <- function(fit, data, B = 100L, ..., weights = NULL, threads 
   new_stability(fit, found$jaccard, for_all_rows(found$stays, table))
 }
 
-#' @param fit A list from `as_fit()`.
-#' @param data As the user gave it.
-#' @return A list of the `fit`, in the units of the rows and with a label for each, and the `table` of those.
+#' Like `labelled_rows()`, where a fit without labels gives any rows those of `predict()`
+#' @param fit,data As the user gave them.
+#' @return As for `labelled_rows()`.
 #' @noRd
-aligned_rows <- function(fit, data) {
-  if (is.null(fit$cluster)) {
-    rows <- new_rows(fit, data, "data")
-    rows$fit$cluster <- nearest_centers(rows$fit, check_not_empty(rows$table))
-    return(rows)
+clustered_rows <- function(fit, data) {
+  if (missing(data) || !is.null(as_fit(fit)$cluster)) {
+    return(labelled_rows(fit, data, NULL))
   }
-  table <- clustered_table(fit, data)
-  fit <- in_units_of(fit, table) %||% abort("data", "`data` does not hold the values that were clustered.")
-  list(fit = fit, table = with_scaling(table, fit$details$scaling))
+  data <- as_known_class(data)
+  rows <- new_rows(fit, data, "data")
+  fit$cluster <- rows$fit$cluster <- nearest_centers(rows$fit, check_not_empty(rows$table))
+  list(data = data, fit = fit, aligned = rows$fit)
 }
 
 #' How a fit was made, as far as it tells

@@ -79,12 +79,6 @@ augment.rkmeans_stability <- function(x, data = NULL, ...) {
   if (is.null(data)) {
     return(new_tibble(rows))
   }
-  fit <- list(cluster = as.integer(rows$.cluster), centers = attr(x, "samples"))
-  fit$details$names <- levels(rows$.cluster)
-  check_data_rows(fit, data)
-  augmented <- augment_rows(data, fit$cluster, rows$.stability, fit)
-  # That puts its values where the distances go, in place of any that the data had.
-  augmented$.stability <- augmented$.distance
-  augmented$.distance <- if (is.data.frame(data)) data[[".distance"]]
-  augmented
+  check_data_rows(list(cluster = rows$.cluster), data)
+  with_columns(data, rows)
 }

@@ -108,7 +108,7 @@ is_identifying <- function(count, values) {
 #' @return It without the spaces that files leave around a value, and with `NA` for a blank.
 #' @noRd
 level_text <- function(text) {
-  text <- trimws(enc2utf8(text))
+  text <- trimws(iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte"))
   replace(text, !nzchar(text), NA)
 }
 

@@ -10,6 +10,7 @@ weights_of <- function(fit, weights, height, required = TRUE) {
   if (is.null(weights) && isS4(fit) && !anyNA(attr(fit, "weights"))) weights <- attr(fit, "weights")
   if (!is.null(weights)) {
     weights <- check_weights(weights, height, na.rm = TRUE)
+    if (!any(weights > 0, na.rm = TRUE)) abort("argument", "`weights` must be positive for at least one row.")
     return(replace(weights, is.na(weights), 0))
   }
   if (is_fit(fit) && isTRUE(as_fit(fit)$details$weighted)) {

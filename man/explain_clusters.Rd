@@ -55,6 +55,8 @@ does a column of a sparse matrix without negative values.
 \item Factors, text and logicals have levels, of which the 10,000 commonest compete. Text that tells rows apart names the
 typical rows instead. It is passed over like list columns, and \code{print()} says so. So is what \code{augment()} adds.
 \item Terms of \code{columns} that make levels or combine columns, such as \code{I(debt / income)}, compete too.
+\item Under a distance that ignores a row's size, such as cosine, the effects of the clustered columns do so too: each
+row is first divided by its size. \code{value} and \code{overall} stay in the data's units.
 \item A missing value is left out of \code{value} and \code{overall}, and counts as average in the effect, so that a few values
 cannot speak for a cluster. Rows without a label are left out.
 }

@@ -66,9 +66,9 @@ test_that("sparse text gives each cluster's top words, with the effects of the d
   expect_setequal(topics, c("sport", "law", "food"))
   expect_output(print(explained), "High in: (law[0-9]+, ){4}law")
   words[1:3, 2L] <- NA
-  all_of <- function(x) tidy(explain_clusters(fit, unname(x)[, 1:59], Inf))
+  all_of <- function(x) tidy(explain_clusters(fit, x[, 1:59], Inf))
   dense <- all_of(as.matrix(words))
-  expect_equal(all_of(`dimnames<-`(words, list(NULL, NULL))), dense[dense$effect > 0, ], ignore_attr = TRUE)
+  expect_equal(all_of(words), dense[dense$effect > 0, ], ignore_attr = TRUE)
 })
 
 test_that("terms of the formula compete, and count as clustered on", {
@@ -128,4 +128,30 @@ test_that("bad input is refused", {
   expect_error(explain_clusters(fit, six, 0), "`n`", class = "rkmeans_error_argument")
   expect_error(explain_clusters(fit, six[-1L]), class = "rkmeans_error_rows")
   expect_error(explain_clusters(fit, data.frame(id = letters[1:6])), class = "rkmeans_error_data")
+})
+
+test_that("short documents have top words too, where the distance ignores length", {
+  set.seed(9)
+  rates <- rbind(c(3, 1, 1), 10 * c(1, 3, 1), 10 * c(1, 1, 3))[rep(1:3, 50L), rep(1:3, each = 10L)]
+  counts <- matrix(rpois(length(rates), rates), 150L)
+  colnames(counts) <- paste0(rep(letters[1:3], each = 10L), 1:30)
+  for (x in list(Matrix::Matrix(counts, sparse = TRUE), as.data.frame(counts))) {
+    for (distance in c("cosine", "kl")) {
+      fit <- rkmeans(x, counts[1:3, ] + 1, distance = distance)
+      explained <- explain_clusters(fit, x[, 30:1], 3L)
+      expect_identical(substr(explained$column, 1L, 1L), rep(letters[1:3], each = 3L))
+      expect_equal(explained$value[[1L]], mean(counts[fit$cluster == 1L, explained$column[[1L]]]))
+    }
+  }
+  expect_output(print(explained), "is high for the row's size")
+})
+
+test_that("untidy columns are explained or passed over", {
+  data <- data.frame(x = six, town = rep(c("K\xf6ln", " Bonn"), each = 3L), empty = NA, far = c(Inf, 1:5))
+  data$list <- as.list(six)
+  explained <- explain_clusters(rkmeans(data["x"], c(2, 12)), data)
+  expect_identical(explained$level[explained$column == "town"][[2L]], "Bonn")
+  expect_identical(explained$value[explained$column == "far"], c(1.5, 4))
+  expect_output(print(explained), "Passed over: `list`")
+  expect_error(explain_clusters(rkmeans(six, 2L), six, weights = 0 * six), class = "rkmeans_error_argument")
 })
