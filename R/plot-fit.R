@@ -148,8 +148,8 @@ break_layers <- function(points, view) {
     return(lines)
   }
   # Enough digits to tell the narrowest cluster's ends apart.
-  shown <- decode_numbers(round(breaks, 1 - floor(log10(min(diff(centers)) / 2))), view$codings[[1L]])
-  text <- if (is.numeric(shown)) format(shown, big.mark = ",", digits = 15L, trim = TRUE) else format(shown)
+  text <- format(round(breaks, 1 - floor(log10(min(diff(centers)) / 2))), big.mark = ",", digits = 15L, trim = TRUE)
+  if (isTRUE(view$codings[[1L]]$kind %in% c("date", "time"))) text <- format(decode_numbers(breaks, view$codings[[1L]]))
   list(
     lines,
     ggplot2::geom_text(

@@ -2,12 +2,10 @@
 #'
 #' @param object,x A result of [rclusGap()] or [cluster::clusGap()].
 #' @param method,SE.factor The rule that picks k, and its number of standard errors, as for [cluster::maxSE()].
-#' @param main String: the title.
-#' @param ... `plot()` passes them to [cluster::plot.clusGap()]. Otherwise they must be empty.
+#' @param ... Must be empty.
 #'
 #' @return `autoplot()` returns a ggplot like [that of a sweep][autoplot.rkmeans_sweep]. `tidy()` returns a tibble with
-#'   a row for each `k`: `logW`, `E.logW`, `gap`, `SE.sim`, and whether that k is `suggested`. `plot()` draws in base
-#'   graphics.
+#'   a row for each `k`: `logW`, `E.logW`, `gap`, `SE.sim`, and whether that k is `suggested`.
 #'
 #' @examples
 #' set.seed(1)
@@ -34,14 +32,6 @@ tidy.clusGap <- function(x, method = "firstSEmax", SE.factor = 1, ...) { # nolin
   k <- seq_len(nrow(x$Tab))
   best <- cluster::maxSE(x$Tab[, "gap"], x$Tab[, "SE.sim"], check_gap_rule(method), check_number(SE.factor))
   new_tibble(c(as.list(beside_features(list(k = k), x$Tab)), list(suggested = k == best)))
-}
-
-# cluster's method takes the whole call for a title, which runs off the page.
-#' @rdname autoplot.clusGap
-#' @export
-plot.rclusGap <- function(x, ..., main = "Gap statistic") { # nolint: object_name_linter.
-  loadNamespace("cluster")
-  NextMethod(main = main)
 }
 
 #' @param method As the user gave it.

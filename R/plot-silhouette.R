@@ -22,7 +22,7 @@ autoplot.rsilhouette <- function(object, ...) {
   bars <- do.call(rbind, unname(Map(silhouette_bars, widths, starts, ceiling(sizes * min(1, 2000 / nrow(object))))))
   names <- attr(object, "cluster_names")[as.integer(names(widths))] %||% names(widths)
   bars$cluster <- factor(names[findInterval(bars$from, starts)], names)
-  average <- mean(object[, "sil_width"])
+  average <- mean_width(object)
   error <- if (!is.null(attr(object, "se"))) sprintf(" (standard error %.2g, from a sample)", attr(object, "se"))
   ggplot2::ggplot(bars) +
     ggplot2::geom_rect(

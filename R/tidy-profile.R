@@ -7,7 +7,7 @@
 #' | numbers | the mean |
 #' | logical | the share of `TRUE` |
 #' | date, date-time, duration | the mean, in that class |
-#' | factor, text | each level's share, in columns named as in `species_Adelie` |
+#' | factor, text | the share of each level, up to the 10,000 commonest, in columns named as in `species_Adelie` |
 #'
 #' A message names the columns that are passed over: identifiers, text with more than 1,000 levels that was not
 #' clustered on, and other types. Of more than 30 columns, `print()` shows those that set the clusters apart most.
@@ -21,9 +21,10 @@
 #'   again to get its centres.
 #'
 #' @return A data frame of class `"rkmeans_profile"` with a row for each cluster: the factor `cluster`, `size`, the
-#'   means of numbers, and then the rest. Missing values, and rows without a label, are left out. A column called
-#'   `cluster` or `size` gets a suffix, as in `size_1`. [autoplot()][autoplot.rkmeans_profile] draws it as a heat map.
+#'   means of numbers, and then the rest. Missing and infinite values, and rows without a label, are left out. A column
+#'   called `cluster` or `size` gets a suffix, as in `size_1`. [autoplot()][autoplot.rkmeans_profile] draws a heat map.
 #'
+#' @seealso [explain_clusters()], which ranks what sets each cluster apart.
 #' @examples
 #' set.seed(1)
 #' fit <- rkmeans(iris[1:2], centers = 3, scale = TRUE)
@@ -34,14 +35,9 @@ cluster_profile <- function(fit, data, ..., newdata = NULL, weights = NULL) {
   check_dots_empty(...)
   if (missing(fit)) abort_missing("fit", "a fit from `rkmeans()`")
   rows <- labelled_rows(fit, data, newdata)
+  weights <- weights_of(if (is.null(newdata)) fit, weights, length(rows$fit$cluster), required = FALSE)
   fit <- rows$fit
   k <- nrow(fit$centers)
-  if (!is.null(weights)) {
-    weights <- check_weights(weights, length(fit$cluster), na.rm = TRUE)
-    weights[is.na(weights)] <- 0
-  } else if (isTRUE(fit$details$weighted) && is.null(newdata)) {
-    inform("unweighted", "The fit is weighted, but these means are not. Pass `weights` to weight them.")
-  }
   parts <- if (is.data.frame(rows$data)) {
     profile_data_frame(rows$data, fit, weights, rows$argument)
   } else {
@@ -91,11 +87,12 @@ profile_data_frame <- function(data, fit, weights, argument) {
 #' @return A part.
 #' @noRd
 profile_numbers <- function(table, fit, weights) {
-  members <- split(seq_along(fit$cluster), cluster_factor(fit$cluster, nrow(fit$centers)))
-  moments <- if (table$sparse) sparse_profile(table, members, weights) else dense_profile(table, members, weights)
-  moments$overall[which(is_rounding(moments$overall[, 2L], moments$overall[, 1L])), 2L] <- 0
-  colnames(moments$means) <- table$names
-  list(means = as.list(beside_features(list(), moments$means)), overall = moments$overall)
+  k <- nrow(fit$centers)
+  moments <- cluster_moments(table, fit$cluster, k, weights)
+  sizes <- tabulate(fit$cluster, k)
+  # As `sd()` has it, of the values that are present.
+  deviation <- moments$deviation * sqrt(sum(sizes) / pmax(1, colSums(moments$present * sizes, na.rm = TRUE) - 1))
+  new_part(moments, table$names, deviation * !is_rounding(deviation, moments$overall))
 }
 
 #' @param column A list from `coded_column()`, with levels.
@@ -103,54 +100,19 @@ profile_numbers <- function(table, fit, weights) {
 #' @return A part.
 #' @noRd
 profile_levels <- function(column, fit, weights) {
-  k <- nrow(fit$centers)
-  cells <- k * length(column$levels)
-  cell <- fit$cluster + k * (column$values - 1L)
-  counts <- if (is.null(weights)) tabulate(cell, cells) else vapply(split(weights, cluster_factor(cell, cells)), sum, 0)
-  shares <- proportions(matrix(counts, k, dimnames = list(NULL, column$columns)), 1L)
-  overall <- proportions(tabulate(column$values, length(column$levels)))
-  list(
-    means = as.list(beside_features(list(), replace(shares, is.nan(shares), NA))),
-    overall = cbind(overall, sqrt(overall * (1 - overall)))
-  )
+  factor <- list(levels = column$columns, codes = column$values)
+  shares <- level_contrasts(factor, "", fit$cluster, nrow(fit$centers), weights)
+  new_part(shares, shares$level, sqrt(shares$overall * (1 - shares$overall)))
 }
 
-#' @param table A table.
-#' @param members List with the rows of each cluster.
-#' @param weights Double vector or `NULL`.
-#' @return A list of two matrices: `means` has a row for each cluster, and `overall` has each column's mean and
-#'   standard deviation.
+#' @param moments A list with the clusters' `means`, a matrix, and the `overall` ones.
+#' @param names Character vector or `NULL`: those of its columns.
+#' @param deviation Double vector: their standard deviations.
+#' @return A part.
 #' @noRd
-dense_profile <- function(table, members, weights) {
-  table$row_names <- NULL
-  values <- table_matrix(table)
-  average <- function(rows) {
-    own <- values[rows, , drop = FALSE]
-    if (is.null(weights)) {
-      return(colMeans(own, na.rm = TRUE))
-    }
-    colSums(weights[rows] * own, na.rm = TRUE) / colSums(weights[rows] * !is.na(own))
-  }
-  means <- do.call(rbind, lapply(members, average))
-  means[is.nan(means)] <- NA
-  list(means = means, overall = finite_moments(table))
-}
-
-#' @inherit dense_profile
-#' @noRd
-sparse_profile <- function(table, members, weights) {
-  values <- table_sparse_matrix(table)
-  rows <- unlist(members, use.names = FALSE)
-  membership <- Matrix::sparseMatrix(
-    rep(seq_along(members), lengths(members)), rows,
-    x = weights[rows] %||% 1, dims = c(length(members), table$height)
-  )
-  missing <- is.na(values)
-  values@x[is.na(values@x)] <- 0
-  means <- as.matrix(membership %*% values) / (Matrix::rowSums(membership) - as.matrix(membership %*% missing))
-  means[is.nan(means)] <- NA
-  table$blocks[[3L]] <- values@x
-  list(means = means, overall = sparse_moments(table))
+new_part <- function(moments, names, deviation) {
+  means <- `colnames<-`(replace(moments$means, is.nan(moments$means), NA), names)
+  list(means = as.list(beside_features(list(), means)), overall = cbind(moments$overall, deviation))
 }
 
 # Picking columns would drop the attribute that the heat map needs.

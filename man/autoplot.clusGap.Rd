@@ -3,28 +3,22 @@
 \name{autoplot.clusGap}
 \alias{autoplot.clusGap}
 \alias{tidy.clusGap}
-\alias{plot.rclusGap}
 \title{Plot and tidy the gap statistic}
 \usage{
 \method{autoplot}{clusGap}(object, method = "firstSEmax", SE.factor = 1, ...)
 
 \method{tidy}{clusGap}(x, method = "firstSEmax", SE.factor = 1, ...)
-
-\method{plot}{rclusGap}(x, ..., main = "Gap statistic")
 }
 \arguments{
 \item{object, x}{A result of \code{\link[=rclusGap]{rclusGap()}} or \code{\link[cluster:clusGap]{cluster::clusGap()}}.}
 
 \item{method, SE.factor}{The rule that picks k, and its number of standard errors, as for \code{\link[cluster:maxSE]{cluster::maxSE()}}.}
 
-\item{...}{\code{plot()} passes them to \code{\link[cluster:plot.clusGap]{cluster::plot.clusGap()}}. Otherwise they must be empty.}
-
-\item{main}{String: the title.}
+\item{...}{Must be empty.}
 }
 \value{
 \code{autoplot()} returns a ggplot like \link[=autoplot.rkmeans_sweep]{that of a sweep}. \code{tidy()} returns a tibble with
-a row for each \code{k}: \code{logW}, \code{E.logW}, \code{gap}, \code{SE.sim}, and whether that k is \code{suggested}. \code{plot()} draws in base
-graphics.
+a row for each \code{k}: \code{logW}, \code{E.logW}, \code{gap}, \code{SE.sim}, and whether that k is \code{suggested}.
 }
 \description{
 Plot and tidy the gap statistic

@@ -28,8 +28,8 @@ again to get its centres.}
 }
 \value{
 A data frame of class \code{"rkmeans_profile"} with a row for each cluster: the factor \code{cluster}, \code{size}, the
-means of numbers, and then the rest. Missing values, and rows without a label, are left out. A column called
-\code{cluster} or \code{size} gets a suffix, as in \code{size_1}. \link[=autoplot.rkmeans_profile]{autoplot()} draws it as a heat map.
+means of numbers, and then the rest. Missing and infinite values, and rows without a label, are left out. A column
+called \code{cluster} or \code{size} gets a suffix, as in \code{size_1}. \link[=autoplot.rkmeans_profile]{autoplot()} draws a heat map.
 }
 \description{
 Describes the clusters in the units of your own table, by every column, whether it was clustered on or not.
@@ -40,7 +40,7 @@ Describes the clusters in the units of your own table, by every column, whether 
    numbers \tab the mean \cr
    logical \tab the share of \code{TRUE} \cr
    date, date-time, duration \tab the mean, in that class \cr
-   factor, text \tab each level's share, in columns named as in \code{species_Adelie} \cr
+   factor, text \tab the share of each level, up to the 10,000 commonest, in columns named as in \code{species_Adelie} \cr
 }
 
 
@@ -52,4 +52,7 @@ set.seed(1)
 fit <- rkmeans(iris[1:2], centers = 3, scale = TRUE)
 cluster_profile(fit, iris)
 cluster_profile(fit, newdata = iris[41:60, ])
+}
+\seealso{
+\code{\link[=explain_clusters]{explain_clusters()}}, which ranks what sets each cluster apart.
 }
