@@ -66,41 +66,60 @@ data_file <- function(...) {
   file.path(Sys.getenv("RKMEANS_DATA"), ...)
 }
 
-# A headerless CSV file under RKMEANS_DATA, as a double matrix.
+# A path in the git-ignored folder where benchmarks keep things between runs.
+kept_file <- function(name) {
+  dir.create(".build/bench", showWarnings = FALSE, recursive = TRUE)
+  file.path(".build/bench", name)
+}
+
+# A headerless CSV file under RKMEANS_DATA, as a double matrix. It is parsed once.
 read_points <- function(folder, name) {
-  path <- data_file(folder, paste0(name, ".csv.gz"))
-  unname(as.matrix(readr::read_csv(path, col_names = FALSE, col_types = list(.default = "d"), progress = FALSE)))
+  parsed <- kept_file(paste0(name, ".rds"))
+  if (!file.exists(parsed)) {
+    path <- data_file(folder, paste0(name, ".csv.gz"))
+    table <- readr::read_csv(path, col_names = FALSE, col_types = list(.default = "d"), progress = FALSE)
+    saveRDS(unname(as.matrix(table)), parsed, compress = FALSE)
+  }
+  readRDS(parsed)
 }
 
 # The Python that has the peers, installed on first use. RKMEANS_PEERS says where it lives.
 peer_python <- function() {
   home <- Sys.getenv("RKMEANS_PEERS", ".build/peers")
   python <- file.path(home, "bin", "python")
-  if (!file.exists(file.path(home, "requirements.txt"))) {
+  installed <- file.path(home, "requirements.txt")
+  if (!file.exists(installed) || !identical(readLines(installed), readLines("bench/requirements.txt"))) {
     stopifnot(
       system2("python3", c("-m", "venv", home)) == 0L,
       system2(python, c("-m", "pip", "install", "--quiet", "-r", "bench/requirements.txt")) == 0L,
-      file.copy("bench/requirements.txt", home)
+      file.copy("bench/requirements.txt", home, overwrite = TRUE)
     )
   }
   python
 }
 
-# Runs a task of bench/peers.py, and returns the data frame that it prints. Named arguments are passed on: a matrix
-# or a long vector through a file, and anything else as text.
+# The peers' environment. The OpenBLAS that some wheels bundle falls back to SSE on processors newer than itself, and is
+# then three to four times too slow, so it is told which kernels to use.
+peer_variables <- function() {
+  simd <- withr::with_options(list(rkmeans.simd = NULL), rkmeans:::call_rust("describe_session")$simd)
+  kernels <- unname(c(avx512 = "SkylakeX", avx2 = "Haswell")[simd])
+  c(OPENBLAS_CORETYPE = kernels, OPENBLAS_L2_SIZE = NA, LD_LIBRARY_PATH = NA, OMP_NUM_THREADS = threads)
+}
+
+# A value as the peers read it: a matrix or a long vector through a file at `path`, and anything else as text.
+peer_argument <- function(value, path) {
+  if (!is.matrix(value) && length(value) == 1L) {
+    return(format(value, scientific = FALSE))
+  }
+  writeBin(as.double(if (is.matrix(value)) t(value) else value), path)
+  paste0("@", NCOL(value), ":", path)
+}
+
+# Runs a task of bench/peers.py with named arguments, and returns the data frame that it prints.
 run_peers <- function(task, ..., script = "bench/peers.py") {
   folder <- withr::local_tempdir()
-  values <- list(...)
-  arguments <- Map(function(value, name) {
-    if (!is.matrix(value) && length(value) == 1L) {
-      return(paste0(name, "=", format(value, scientific = FALSE)))
-    }
-    path <- file.path(folder, name)
-    writeBin(as.double(if (is.matrix(value)) t(value) else value), path)
-    paste0(name, "=@", NCOL(value), ":", path)
-  }, values, names(values))
-  # These two would hold the peers' BLAS to an old processor.
-  withr::local_envvar(OPENBLAS_CORETYPE = NA, OPENBLAS_L2_SIZE = NA, LD_LIBRARY_PATH = NA, OMP_NUM_THREADS = threads)
+  arguments <- Map(\(value, name) paste0(name, "=", peer_argument(value, file.path(folder, name))), list(...), ...names())
+  withr::local_envvar(peer_variables())
   output <- system2(peer_python(), shQuote(c(script, task, unlist(arguments))), stdout = TRUE)
   stopifnot(is.null(attr(output, "status")))
   utils::read.csv(text = output)

@@ -43,10 +43,16 @@ makers <- list(
   `yes or no` = \() list((blobs(5e4, 60L, 12L, spread = 0.7) > 0.5) + 0, 12L),
   `one column` = \() list(matrix(stats::rgamma(5e5, 2)), 10L),
   colours = \() list(round(255 * stats::plogis(blobs(3e5, 3L, 12L, spread = 3) / 4)), 64L),
-  `short table` = \() list(blobs(2000L, 6L, 5L, spread = 1.5), 5L)
+  `short table` = \() list(blobs(2000L, 6L, 5L, spread = 1.5), 5L),
+  # Codebooks, and the indexes of vector databases.
+  `titles, k = 512` = \() list(read_points("large", "titles"), 512L),
+  `mnist, k = 256` = \() list(read_points("large", "mnist"), 256L),
+  `cifar_patches, k = 1,000` = \() list(read_points("large", "cifar_patches"), 1000L),
+  `embeddings, k = 1,000` = \() list(embeddings(5e4, 768L), 1000L),
+  `embeddings, k = 4,096` = \() list(embeddings(1e5, 128L), 4096L)
 )
 
-needs_data <- c("letter", "mnist", "cifar_patches", "skin")
+needs_data <- grep("^(letter|mnist|cifar_patches|skin|titles)", names(makers), value = TRUE)
 
 diamonds <- function(n) {
   x <- makers$diamonds()[[1L]]

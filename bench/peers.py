@@ -1,6 +1,6 @@
-"""Times other libraries for the R benchmarks: `peers.py TASK name=value ...` prints CSV.
+"""Times other libraries for the smaller R benchmarks: `peers.py TASK name=value ...` prints CSV.
 
-Each library gets the same doubles, laid out by row as it likes them. faiss rounds them to single precision itself.
+Each library gets the same doubles, laid out by row as it likes them.
 """
 
 import csv
@@ -31,53 +31,6 @@ def total(x: np.ndarray, labels: np.ndarray) -> float:
     """The within-cluster sum of squares of a partition."""
     parts = np.split(x[np.argsort(labels)], np.cumsum(np.bincount(labels))[:-1])
     return sum(float(np.square(part - part.mean(axis=0)).sum()) for part in parts if len(part))
-
-
-def lloyd_makers(centers: np.ndarray, iterations: int) -> dict[str, Callable[[], Any]]:
-    import sklearnex.cluster
-
-    settings = dict(n_clusters=len(centers), init=centers, n_init=1, tol=0, max_iter=iterations)
-    return {
-        "scikit-learn lloyd": lambda: cluster.KMeans(**settings),
-        "scikit-learn elkan": lambda: cluster.KMeans(**settings, algorithm="elkan"),
-        "scikit-learn-intelex": lambda: sklearnex.cluster.KMeans(**settings),
-    }
-
-
-def lloyd(x: np.ndarray, centers: np.ndarray, iterations: int) -> Iterator[Row]:
-    import faiss
-
-    for peer, make in lloyd_makers(centers, iterations).items():
-        seconds, fit = timed(lambda: make().fit(x))
-        yield dict(peer=peer, seconds=seconds, total=total(x, fit.labels_))
-
-    def train() -> Any:
-        limits = dict(min_points_per_centroid=1, max_points_per_centroid=len(x))
-        fit = faiss.Kmeans(x.shape[1], len(centers), niter=iterations, **limits)
-        fit.train(x, init_centroids=centers.astype(np.float32))
-        return fit
-
-    seconds, fit = timed(train)
-    yield dict(peer="faiss", seconds=seconds, total=total(x, fit.index.search(x, 1)[1].ravel()))
-
-
-def predict(x: np.ndarray, centers: np.ndarray) -> Iterator[Row]:
-    import faiss
-
-    for peer, make in lloyd_makers(centers, 1).items():
-        if "elkan" not in peer:
-            # The centres have converged, so one more iteration leaves them where they are.
-            fit = make().fit(x)
-            seconds, labels = timed(lambda: fit.predict(x), budget=0.15)
-            yield dict(peer=peer, seconds=seconds, total=total(x, labels))
-    index = faiss.IndexFlatL2(x.shape[1])
-    index.add(centers.astype(np.float32))
-    seconds, (_, labels) = timed(lambda: index.search(x, 1), budget=0.15)
-    yield dict(peer="faiss", seconds=seconds, total=total(x, labels.ravel()))
-
-
-def seed(x: np.ndarray, k: int) -> Iterator[Row]:
-    yield dict(peer="scikit-learn", seconds=timed(lambda: cluster.kmeans_plusplus(x, k), budget=0.15)[0])
 
 
 def quality(x: np.ndarray, k: int, seeds: int) -> Iterator[Row]:
