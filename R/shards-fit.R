@@ -4,7 +4,7 @@
 #' or than one machine. It searches a sample for a start, and then runs Lloyd's algorithm over all rows in a few reads.
 #'
 #' @param shards A list or vector with an element for each shard, such as a path. Errors call a shard by its name, if
-#'   it has one.
+#'   it has one. Or a [lazy table][rkmeans-lazy] of a database, Arrow or Spark, which is never collected.
 #' @param centers Integer: the number of clusters. Or a data frame or matrix of starting centres, as for [rkmeans()].
 #' @param read A function that turns one element of `shards` into a table that [rkmeans()] accepts, such as `readRDS`.
 #'   Columns are matched by name across shards, and an empty table or `NULL` is passed over. It must give the same rows
@@ -26,7 +26,8 @@
 #'   from sums.
 #' @param na.rm Logical: whether rows with a missing or infinite value, and rows that `distance` cannot measure, are
 #'   left out and get the label `NA`. Otherwise they are an error.
-#' @param labels Logical: whether the fit has a label for each row. That takes 4 bytes a row.
+#' @param labels Logical or `NULL`: whether the fit has a label for each row, which takes 4 bytes a row. By default it
+#'   has, unless `shards` is a lazy table.
 #' @param memory Number: how many bytes of rows this process may keep, besides the shard that it is reading. More
 #'   memory saves reads. A sample of 200 rows a cluster, at least 4,000, is always kept.
 #' @param threads Integer or `NULL`: how many threads each process uses. By default, the workers on a machine share out
@@ -58,6 +59,7 @@
 #'   the same centres the two agree, apart from near ties. With `labels = FALSE`, its `cluster` is `NULL`: use
 #'   [predict()][predict.rkmeans] on each shard. `size` is a double vector if there are more than 2^31 - 1 rows.
 #'
+#' @seealso `vignette("large-data")`
 #' @references
 #' Bachem, O., Lucic, M. and Krause, A. (2018). Scalable k-means clustering via lightweight coresets. *KDD 2018*,
 #' 1119-1127.
@@ -79,15 +81,22 @@
 #' @export
 rkmeans_shards <- function(shards, centers, read = identity, cluster = NULL, ..., iter.max = 1000L, nstart = 1L,
                            effort = 1, tol = 0, weights = NULL, scale = NULL, na.rm = FALSE, columns = NULL,
-                           distance = "euclidean", labels = TRUE, memory = 250e6, threads = NULL) {
+                           distance = "euclidean", labels = NULL, memory = 250e6, threads = NULL) {
   check_dots_empty(...)
   if (missing(shards)) abort_missing("shards", "a list or vector with an element for each piece of the data")
   if (missing(centers)) abort_missing("centers", "a number of clusters, or starting centres")
   if (!is.function(read)) abort_argument("read", "a function, such as `readRDS`", read)
   if (!is.null(threads)) threads <- check_count(threads, max = 1024L)
+  labels <- labels %||% !is_lazy(shards)
   job <- as_job(centers, iter.max, nstart, effort, tol, weights, scale, na.rm, distance, labels, memory)
-  sources <- as_sources(shards)
-  pool <- if (is.null(cluster)) local_pool(sources, read, threads) else worker_pool(sources, read, threads, cluster)
+  pool <- if (is_lazy(shards)) {
+    check_lazy_arguments(!identical(read, identity), !is.null(cluster), job$labels)
+    lazy_pool(shards, columns, weights, threads)
+  } else if (is.null(cluster)) {
+    local_pool(as_sources(shards), read, threads)
+  } else {
+    worker_pool(as_sources(shards), read, threads, cluster)
+  }
   on.exit(pool$release(), add = TRUE)
 
   if (!is.null(columns)) job <- learn_columns(pool, job, columns)

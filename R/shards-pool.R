@@ -22,6 +22,7 @@ local_pool <- function(sources, read, threads) {
 #' @return A pool whose workers read their shards once, and keep them.
 #' @noRd
 worker_pool <- function(sources, read, threads, cluster) {
+  force(sources)
   workers <- new_workers(cluster)
   list(
     run = function(step, job, ...) {

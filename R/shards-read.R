@@ -78,13 +78,14 @@ shard_data <- function(shard) {
 #' Run code that is not ours
 #' @param code Any code.
 #' @param kind,opening Strings: the kind of the error that one in it becomes, and how its message begins.
+#' @param call The user's call, which the handler could not trace from where it runs.
 #' @return Its value. Our error keeps the first as its `parent`.
 #' @noRd
-keeping_cause <- function(code, kind, opening) {
+keeping_cause <- function(code, kind, opening, call = user_call()) {
   withCallingHandlers(code, error = function(cause) {
     if (!is_time_limit(cause)) {
       error <- new_condition("error", kind, paste0(opening, conditionMessage(cause)))
-      error$parent <- cause
+      error[c("parent", "call")] <- list(cause, call)
       stop(error)
     }
   })

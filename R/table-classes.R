@@ -29,12 +29,15 @@
 NULL
 
 #' @param x Any object.
-#' @return A sparse matrix for one of slam or tm, a data frame for a raster with categories, what `as.matrix()` gives
-#'   where the class has a method, and else `x`.
+#' @return A sparse matrix for one of slam or tm, a data frame for a lazy table or a raster with categories, what
+#'   `as.matrix()` gives where the class has a method, and else `x`.
 #' @noRd
 as_known_class <- function(x) {
   if (!is.object(x) || inherits(x, c("data.frame", "dist", "POSIXlt", "integer64")) || is_sparse_matrix(x)) {
     return(x)
+  }
+  if (is_lazy(x)) {
+    return(collect_lazy(x))
   }
   if (inherits(x, "simple_triplet_matrix") && is_numbers(x$v)) {
     return(Matrix::sparseMatrix(x$i, x$j, x = as.double(x$v), dims = c(x$nrow, x$ncol), dimnames = unname(x$dimnames)))

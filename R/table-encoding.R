@@ -10,7 +10,7 @@
 #' @return A table. It has an `encoding` unless the columns are plain numbers, which their names suffice to find again.
 #' @noRd
 select_columns <- function(x, columns) {
-  x <- as_known_class(x)
+  x <- if (is_lazy(x)) collect_for_columns(x, columns) else as_known_class(x)
   if (!is.data.frame(x)) {
     table <- as_table(x)
     if (is.character(columns) || table$sparse) {
@@ -142,7 +142,7 @@ has_levels <- function(encoding) {
 #' @return A table with the clustered columns. Data that already has those, such as a fit's centres, is taken as it is.
 #' @noRd
 encoded_table <- function(data, encoding, argument) {
-  data <- as_known_class(data)
+  data <- if (is_lazy(data)) collect_lazy(data, encoding$inputs) else as_known_class(data)
   columns <- unlist(lapply(encoding$codings, `[[`, "columns"), use.names = FALSE)
   if (is.null(dim(data)) && is.atomic(data)) data <- t(data)
   if (!all(encoding$inputs %in% colnames(data)) && all(columns %in% colnames(data)) || is.null(colnames(data))) {

@@ -18,7 +18,7 @@
 #' @noRd
 as_table <- function(x, argument = "x", like = NULL) {
   is_frame <- inherits(x, "data.frame")
-  if (!is_frame && is.object(x)) x <- as_known_class(x)
+  if (!is_frame && is.object(x)) x <- if (is_lazy(x)) collect_table(x, argument, like) else as_known_class(x)
   table <- if (is_frame || inherits(x, "data.frame")) {
     data_frame_table(x, argument, if (!is.null(like)) matchable_names(like))
   } else if (is_sparse_matrix(x)) {

@@ -38,6 +38,7 @@ broom_arguments <- c(
 #' * `augment()`: any row names as `.rownames`, the data, the factor `.cluster`, and `.distance`, the
 #'   [distance][predict.rkmeans] to that cluster's centre. It is `NA`, with a message, if `data` does not hold the
 #'   clustered values. The columns of a sparse matrix are left out, as they would become dense. An sf table stays one.
+#'   So does a [lazy table][rkmeans-lazy], whose own engine labels the rows.
 #'
 #' @seealso [cluster_profile()] for the means of other columns.
 #' @examples
@@ -74,6 +75,9 @@ glance.rkmeans <- function(x, ..., newdata = NULL) {
 #' @export
 augment.rkmeans <- function(x, data, newdata = NULL, ...) {
   check_dots_empty(..., .ignored = broom_arguments)
+  if (is_lazy(newdata %||% if (!missing(data)) data)) {
+    return(augment_lazy(x, newdata %||% data))
+  }
   if (!is.null(newdata)) {
     rows <- new_rows(x, newdata)
     labels <- nearest_centers(rows$fit, rows$table)

@@ -233,6 +233,7 @@ test_that("an error from a later read names only its own shard, and keeps its ca
   expect_identical(conditionMessage(error), "In shard 2: `read` failed: Gone.")
   expect_s3_class(error$parent, "gone")
   expect_identical(conditionCall(error)[[1L]], quote(rkmeans_shards))
+  expect_identical(conditionCall(expect_error(rkmeans_shards(1L, 2, \(i) stop("No."))))[[1L]], quote(rkmeans_shards))
 })
 
 test_that("Ctrl-C in a later read ends the call, and the next one works", {

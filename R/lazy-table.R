@@ -1,0 +1,135 @@
+#' Databases, Arrow and Spark
+#'
+#' A lazy table is one whose rows lie in another engine: a `tbl()` of dbplyr or sparklyr, or a dataset, table or query
+#' of arrow. DuckDB, SQLite and Spark are tested. Other databases get SQL in PostgreSQL's dialect.
+#'
+#' @section Fitting:
+#' [rkmeans()], [choose_k()] and [predict()][predict.rkmeans] collect the columns that they need. Their labels are in
+#' the order in which the engine gave the rows.
+#'
+#' [rkmeans_shards()] never collects the table, and relies on no order, so its fit has no labels. Arrow's rows stream
+#' through R batch by batch. A database or Spark draws the samples and makes every pass itself. It sends back sums, and
+#' at a time no more rows than `memory` allows, nor than a tenth of them; but the first sample has 200 rows a cluster,
+#' at least 4,000, which is all of a small table. `set.seed()` repeats a fit where the engine repeats its order.
+#'
+#' @section Scoring:
+#' [augment()][tidy.rkmeans] gives a lazy table with `.cluster` and `.distance`, which the engine computes when the
+#' table is queried. `.cluster` is an integer, or text after [name_clusters()]. Both are missing where `predict()` gives
+#' `NA`. Every distance is translated, with scaling, weights of columns, factors, dates and times.
+#'
+#' @section What an engine can compute:
+#' A query takes up to 600 clusters and 600 columns, counting each level as a column, and 50,000 products of the two.
+#' `columns` may use these in a query:
+#'
+#' * `+`, `-`, `*`, `/`, and `^` with a constant power; comparisons, `&`, `|` and `!`;
+#' * `abs()`, `sqrt()`, `exp()`, `log()`, `log2()`, `log10()` and `log1p()`;
+#' * `pmin()` and `pmax()` of two values, `ifelse()`, `is.na()`, `as.numeric()` and `I()`; in scoring also `scale()`;
+#' * `factor()`, `ordered()` and `as.character()` around a column or any of the above.
+#'
+#' Anything else is refused by name, as are durations and `na.rm = "cells"`. Make such a column with `mutate()` before
+#' you fit. SQLite lacks roots and logarithms, so its connection is given those of `RSQLite::initExtension()`.
+#'
+#' @examplesIf all(vapply(c("dbplyr", "RSQLite"), requireNamespace, NA, quietly = TRUE))
+#' connection <- DBI::dbConnect(RSQLite::SQLite())
+#' flowers <- dplyr::copy_to(connection, iris)
+#'
+#' set.seed(1)
+#' fit <- rkmeans_shards(flowers, 3, columns = ~ . - Species, scale = TRUE)
+#' dplyr::count(augment(fit, newdata = flowers), Species, .cluster)
+#' DBI::dbDisconnect(connection)
+#' @seealso `vignette("large-data")`
+#' @name rkmeans-lazy
+NULL
+
+#' @param x Any object.
+#' @return Logical.
+#' @noRd
+is_lazy <- function(x) {
+  inherits(x, c("tbl_sql", "Dataset", "ArrowTabular", "arrow_dplyr_query"))
+}
+
+#' @param x A lazy table.
+#' @return A character vector: the names of its columns.
+#' @noRd
+lazy_names <- function(x) {
+  if (inherits(x, "tbl_sql")) as.character(dplyr::tbl_vars(x)) else names(x)
+}
+
+#' @inheritParams lazy_names
+#' @param wanted Character vector, or `NULL` for all. Names that the table lacks are left for others to report.
+#' @return A lazy table with only those columns, or with its first if it has none of them.
+#' @noRd
+select_lazy <- function(x, wanted) {
+  if (is.null(wanted)) {
+    return(x)
+  }
+  names <- lazy_names(x)
+  dplyr::select(dplyr::ungroup(x), dplyr::all_of(if (any(names %in% wanted)) intersect(names, wanted) else names[[1L]]))
+}
+
+#' Bring some columns of a lazy table into memory
+#' @inheritParams select_lazy
+#' @param rows Integer, or `NULL` for all.
+#' @return A data frame.
+#' @noRd
+collect_lazy <- function(x, wanted = NULL, rows = NULL) {
+  x <- select_lazy(x, wanted)
+  in_engine(dplyr::collect(if (is.null(rows)) x else utils::head(x, rows)))
+}
+
+#' Collect what `as_table()` needs, once the first rows have shown that it will do
+#' @inheritParams as_table
+#' @return A data frame.
+#' @noRd
+collect_table <- function(x, argument, like) {
+  wanted <- if (!is.null(like)) matchable_names(like)
+  as_table(collect_lazy(x, wanted, peeked_rows), argument, like)
+  collect_lazy(x, wanted)
+}
+
+#' Collect what `columns` needs
+#' @inheritParams collect_lazy
+#' @param columns As the user gave it.
+#' @param also Character vector or `NULL`: more columns to collect.
+#' @return A data frame. The other columns are `NA`, and are only there for a formula to subtract.
+#' @noRd
+collect_for_columns <- function(x, columns, rows = NULL, also = NULL) {
+  names <- lazy_names(x)
+  data <- collect_lazy(x, c(columns_needed(columns, names), also), rows)
+  if (inherits(columns, "formula") && "." %in% all.vars(columns)) check_lazy_ungrouped(x, names(data))
+  new_tibble(c(as.list(data), blank_columns(setdiff(names, names(data)), nrow(data)))[names], nrow(data))
+}
+
+#' @inheritParams collect_for_columns
+#' @param names Character vector: the columns that there are.
+#' @return A character vector: the names that `columns` reads.
+#' @noRd
+columns_needed <- function(columns, names) {
+  if (!inherits(columns, "formula") || length(columns) != 2L) {
+    return(as_variables(columns, blank_columns(names))$inputs)
+  }
+  code <- formula_variables(columns, blank_columns(names))
+  as.character(unlist(lapply(code, all.vars)))
+}
+
+#' @inheritParams lazy_names
+#' @param among Character vector: the columns that would be clustered on.
+#' @noRd
+check_lazy_ungrouped <- function(x, among) {
+  check_ungrouped(structure(list(), groups = blank_columns(dplyr::group_vars(x)), class = "grouped_df"), "x", among)
+}
+
+#' @inheritParams columns_needed
+#' @param height Integer.
+#' @return A tibble of such columns, which all share one vector of `NA`.
+#' @noRd
+blank_columns <- function(names, height = 1L) {
+  new_tibble(stats::setNames(rep(list(rep(NA, height)), length(names)), names), height)
+}
+
+#' @param code Code that asks an engine for something.
+#' @return Its value. An error in it gets our class, and is kept as the `parent`.
+#' @noRd
+in_engine <- function(code) {
+  keeping_cause(code, "engine", "The table's engine failed: ")
+}
