@@ -1,4 +1,7 @@
 # An id is the same id whatever type a table holds it in. It is compared by its key: a plain number or string.
+#
+# One reader of files keeps "007" where another makes it 7, and 100000 is "1e+05" to `factor()` and "100,000" to a
+# spreadsheet. So a register of ids has the `text` of each that came as text, and the `number` that each is or spells.
 
 #' The distinct ids of a column
 #' @param column A list of `values` and `label`, as from `pull_column()`.
@@ -40,34 +43,62 @@ id_keys <- function(ids, label) {
   if (identical(trimmed, distinct)) keys else trimmed[match(keys, distinct)]
 }
 
-#' Like `match()`, also where one side is numbers and the other text
-#'
-#' One reader of files keeps "007" where another makes it 7, and 100000 is "1e+05" to `factor()` and "100,000" to a
-#' spreadsheet.
-#' @param keys,table Vectors of keys.
+#' @param keys A vector of distinct keys.
+#' @return A register. Its `text` is `NULL` if all are numbers.
+#' @noRd
+new_register <- function(keys) {
+  list(text = if (is.character(keys) && length(keys) > 0L) keys, number = as.double(read_numbers(keys)))
+}
+
+#' @param register A register.
+#' @param keys A vector of distinct keys that it lacks.
+#' @return A register.
+#' @noRd
+extend_register <- function(register, keys) {
+  added <- new_register(keys)
+  text <- function(part) if (is.null(part$text)) rep(NA_character_, length(part$number)) else part$text
+  list(
+    text = if (!is.null(register$text) || !is.null(added$text)) c(text(register), text(added)),
+    number = c(register$number, added$number)
+  )
+}
+
+#' Like `match()`. Text finds the same text, or else an id that came as the number that it spells.
+#' @param keys A vector of keys.
+#' @param register A register.
 #' @return An integer vector.
 #' @noRd
-match_ids <- function(keys, table) {
-  if (is.character(keys) == is.character(table)) {
-    return(match(keys, table))
+find_ids <- function(keys, register) {
+  if (is.null(register$text)) {
+    return(match_few(as.double(read_numbers(keys)), register$number))
   }
-  found <- match(spell_numbers(keys), spell_numbers(table))
-  left <- which(is.na(found))
-  if (length(left) == 0L) {
+  found <- match_few(spell_numbers(keys), register$text)
+  numbers <- replace(read_numbers(keys), !is.na(found), NA)
+  if (all(is.na(numbers))) {
     return(found)
   }
-  numbers <- read_numbers(keys[left])
-  table_numbers <- read_numbers(table)
-  is_ambiguous <- table_numbers %in% intersect(numbers, table_numbers[duplicated(table_numbers, incomparables = NA)])
+  alike <- which(register$number %in% numbers[!is.na(numbers)])
+  if (is.character(keys)) alike <- alike[is.na(register$text[alike])]
+  is_ambiguous <- register$number[alike] %in% register$number[alike][duplicated(register$number[alike])]
   if (any(is_ambiguous)) {
     abort(
-      "ambiguous_ids", "The ids ", enumerate(table[is_ambiguous]),
+      "ambiguous_ids", "The ids ", enumerate(register$text[alike[is_ambiguous]]),
       " differ as text, but another table holds them as numbers, which cannot tell them apart.",
       hint = "Read the ids of every table as text."
     )
   }
-  found[left] <- match(numbers, table_numbers, incomparables = NA)
-  found
+  ifelse(is.na(found), alike[match(numbers, register$number[alike])], found)
+}
+
+#' Like `match()`, but `NA` matches nothing, and a few values do not cause a long table to be hashed
+#' @param values,table Vectors of one type.
+#' @return An integer vector.
+#' @noRd
+match_few <- function(values, table) {
+  wanted <- values[!is.na(values)]
+  hits <- if (length(wanted) == 1L) match(wanted, table, 0L) else if (length(wanted) > 1L) which(table %in% wanted)
+  hits <- as.integer(hits[hits > 0L])
+  hits[match(values, table[hits])]
 }
 
 #' @param keys A vector of keys.
@@ -75,21 +106,43 @@ match_ids <- function(keys, table) {
 #' @noRd
 read_numbers <- function(keys) {
   if (!is.character(keys)) {
-    return(keys)
+    # A fraction is known by the digits that it prints with.
+    fractions <- which(keys != round(keys))
+    return(if (length(fractions) == 0L) keys else replace(keys, fractions, as.double(spell_numbers(keys[fractions]))))
   }
   keys <- chartr("\uff10-\uff19", "0-9", keys)
   is_grouped <- grepl("^[0-9]{1,3}(,[0-9]{3})+$", keys, perl = TRUE)
   keys[is_grouped] <- gsub(",", "", keys[is_grouped], fixed = TRUE)
   keys[!grepl("^[-+]?[0-9]+(\\.[0-9]*)?(e[-+][0-9]+)?$", keys, perl = TRUE)] <- NA
   numbers <- as.double(keys)
-  replace(numbers, which(abs(numbers) >= 2^53), NA)
+  long <- which(abs(numbers) >= 2^53)
+  replace(numbers, long[spell_numbers(numbers[long]) != keys[long]], NA)
 }
 
-#' @param first,second Vectors of keys.
-#' @return A vector of keys: numbers if all are, or else text.
+#' @param ids,more Vectors of ids, of any class.
+#' @return Both in one vector: of the class of `ids` where that can hold `more`, and else text.
 #' @noRd
-combine_ids <- function(first, second) {
-  if (is.character(first) || is.character(second)) c(spell_numbers(first), spell_numbers(second)) else c(first, second)
+append_ids <- function(ids, more) {
+  ids <- with_methods(ids)
+  if (length(more) == 0L) {
+    return(ids)
+  }
+  if (identical(class(ids), class(more))) {
+    return(c(ids, more))
+  }
+  text <- spell_numbers(more)
+  if (is.factor(ids)) {
+    return(c(ids, factor(text)))
+  }
+  numbers <- read_numbers(id_keys(more, "`items`"))
+  if (!is.numeric(ids) || !identical(spell_numbers(numbers), text)) {
+    return(c(spell_numbers(ids), text))
+  }
+  is_whole <- all(numbers == round(numbers))
+  if (inherits(ids, "integer64")) {
+    return(if (is_whole) c(ids, numbers) else c(spell_numbers(ids), text))
+  }
+  c(ids, if (is_whole && all(abs(numbers) <= .Machine$integer.max)) as.integer(numbers) else numbers)
 }
 
 #' A table or a model that was read from a file does not bring bit64 along, and without it 64-bit ids are garbled

@@ -1,33 +1,34 @@
-# The constants of the centroid method, as chosen by bench/recommend-tune.R. The engine's `Settings` explains each.
-centroid_settings <- list(
-  rarity = 0.95, selectivity = 0.2, matches = 15,
-  with_history = list(sharpness = 1.3, contrast = 3, words = 1, keywords = 0.12, popularity = 0.15),
-  without_history = list(sharpness = 1.6, contrast = 2.3, words = 0.11, keywords = 0.19, popularity = 0.23)
-)
-
 # A result of this many rows takes about 10 GB while it is made.
 most_recommendations <- 1e8
 
 #' Recommend items to users
 #'
 #' Lists the items that each user is most likely to want, from the user's keywords, history, or both. Items that a
-#' user has seen are never recommended.
+#' user has seen or rated are never recommended.
 #'
 #' @param model A model from [recommender()].
 #' @param users A vector of user ids, or a data frame of ids and, optionally, keywords. Users may be new to the model.
 #'   Rows with the same id pool their keywords. [recommender()] describes how ids and keywords are read.
+#'   Keywords also steer a user who has a history: one or two strongly, and a long list gently.
 #' @param n Whole number, or `Inf`: the most items for each user. Users times items may be up to 100 million a call.
 #' @param ... Must be empty.
 #' @param seen A data frame of users and the items that they have seen, or `NULL`. For this call it is added to the
-#'   model's histories, as if the model had been built with both. This is how a new user brings a history.
+#'   model's histories, as if the model had been built with both. This is how a new user brings a history. The
+#'   blend that the model has learnt stays as it is, and so does its scale of ratings, if it has one.
+#' @param exclude A data frame of users and items, or `NULL`: pairs to leave out, such as what is already in a basket.
+#'   Unlike `seen`, they say nothing of the user's taste.
+#' @param among A vector of item ids or a data frame of them, or `NULL` for all: the items on offer.
+#' @param having Character vector or `NULL`: keywords, all of which every pick must have.
 #' @param exclusive Logical: whether to give each item to one user only, earlier users first. It makes the later
 #'   users' lists much worse, and runs on one thread.
 #' @param max_distance Number: the lexicographic method leaves out items farther away than this.
-#' @param user_col String: the column of user ids. Give two where `users` and `seen` name it differently. `NULL` means
-#'   the name that the model was built with, or else `"user"`.
+#' @param user_col String: the column of user ids. Give two where `users` and the other tables name it differently.
+#'   `NULL` means the name that the model was built with, or else `"user"`.
 #' @param keywords_col Character vector or `NULL`: the columns of keywords. `users` need not have the default.
-#' @param item_col String: the column of item ids in `seen`. `NULL` means the name that the model was built with, or
-#'   else `"item"`.
+#' @param item_col String: the column of item ids. `NULL` means the name that the model was built with, or else
+#'   `"item"`.
+#' @param rating_col String or `NULL`: the column of ratings in `seen`. It defaults to the name that the model was
+#'   built with, and the table need not have that.
 #' @param threads Whole number, or `NULL` for the default (see [rkmeans-package]). The result does not depend on it.
 #'
 #' @details
@@ -36,7 +37,8 @@ most_recommendations <- 1e8
 #' `"popularity"`. If the model has no histories, or uses the lexicographic method, that user gets no rows, and a
 #' message says so.
 #'
-#' Each call indexes the model afresh, so one call for many users is faster than a call for each.
+#' `exclude`, `among` and `having` apply before the best `n` are chosen. A call for one user takes milliseconds, and
+#' one call for many users is faster still than a call for each.
 #'
 #' @return A data frame with the users in the order given, and each user's best item first:
 #' * `user`, `item`: the ids, in the type that `users` and the model's `items` gave them.
@@ -46,8 +48,11 @@ most_recommendations <- 1e8
 #' * `keywords` (character): up to five of the item's keywords that explain the pick, the user's own first.
 #'   Words such as "of" and "the" are left out. It is empty where the pick rests on other users' histories alone.
 #' * `basis` (character): what the list rests on: `"history"` (with any keywords), `"keywords"` or `"popularity"`.
+#' * `because`, for the centroid method only: the id of the seen item that did most for the pick, or `NA` where the
+#'   history played no part.
 #' * `distance` (double), for the lexicographic method only: minus the score.
-#' @seealso [recommender-methods] for the scores, and `vignette("recommendations", package = "rkmeans")`.
+#' @seealso [similar_items()], [recommender-methods] for the scores, and
+#'   `vignette("recommendations", package = "rkmeans")`.
 #' @inherit recommender-methods references
 #' @examples
 #' articles <- data.frame(
@@ -64,61 +69,101 @@ most_recommendations <- 1e8
 #' # New users, with keywords or with a history
 #' recommend(model, data.frame(user = "di", keywords = "Java, web"), n = 2)
 #' recommend(model, "ed", n = 2, seen = data.frame(user = "ed", item = 4))
+#'
+#' # Only what is in stock, and is about Linux
+#' recommend(model, "ann", among = 3:5, having = "linux")
 #' @export
-recommend <- function(model, users, n = 10, ..., seen = NULL, exclusive = FALSE, max_distance = Inf,
-                      user_col = NULL, keywords_col = "keywords", item_col = NULL, threads = NULL) {
+recommend <- function(model, users, n = 10, ..., seen = NULL, exclude = NULL, among = NULL, having = NULL,
+                      exclusive = FALSE, max_distance = Inf, user_col = NULL, keywords_col = "keywords",
+                      item_col = NULL, rating_col, threads = NULL) {
   check_dots_empty(...)
   if (missing(model)) abort_missing("model", "a model from `recommender()`")
   if (missing(users)) abort_missing("users", "the ids of users, or a data frame of them")
-  check_recommender(model)
-  request <- new_request(model, n, exclusive, max_distance)
-  user_col <- check_column_names(user_col, most = 2L, optional = TRUE)
-  item_col <- check_column_names(item_col, optional = TRUE)
-  check_column_names(keywords_col, most = Inf, optional = TRUE)
-  choose_column <- function(given, table, role) {
-    if (!is.null(given)) {
-      return(given)
-    }
-    is_absent <- function(column) length(column_positions(table, column)) == 0L
-    if (is_absent(model$columns[[role]]) && !is_absent(role)) role else model$columns[[role]]
-  }
-
-  users <- read_users(users, choose_column(user_col[1L], users, "user"), keywords_col, missing(keywords_col))
-  check_result_size(length(users$key), request$n)
-  if (!is.null(seen)) {
-    check_table(seen, "seen")
-    model$histories <- add_histories(
-      model$histories, seen, model$items$key,
-      choose_column(user_col[length(user_col)], seen, "user"), choose_column(item_col, seen, "item")
-    )
-  }
+  model <- open_recommender(model)
+  named <- check_named_columns(user_col, item_col, if (missing(rating_col)) NA else rating_col)
+  request <- new_request(model, n, find_offer(model, among, having, item_col), exclusive, max_distance)
+  users <- read_users(model, users, named, keywords_col, missing(keywords_col))
+  users <- place_users(model, users, seen, exclude, named)
   picks <- rank_items(model, users, request, threads)
   if (any(picks$count == 0L)) report_empty_lists(users$key[picks$count == 0L], request)
 
   user <- rep(seq_along(picks$count), picks$count)
   list2DF(c(
-    list(
-      user = users$id[user], rank = sequence(picks$count), item = with_methods(model$items$id)[picks$item],
-      score = picks$score, title = model$items$title[picks$item], keywords = picks$keywords, basis = picks$basis[user]
-    ),
-    if (model$method == "lexicographic") list(distance = abs(picks$score))
+    list(user = users$id[user]), describe_picks(picks, model), list(basis = picks$basis[user]),
+    switch(model$method,
+      centroid = list(because = model$items$id[picks$because]),
+      lexicographic = list(distance = abs(picks$score))
+    )
   ))
 }
 
+#' @param picks What `rank_items()` returns.
+#' @param model A model.
+#' @return A list of the columns that every table of picks has.
+#' @noRd
+describe_picks <- function(picks, model) {
+  list(
+    rank = sequence(picks$count), item = with_methods(model$items$id)[picks$item], score = picks$score,
+    title = model$items$title[picks$item], keywords = picks$keywords
+  )
+}
+
 #' @inheritParams recommend
-#' @param settings A list like `centroid_settings`.
+#' @param offered What `find_offer()` returns.
 #' @return A list of the checked options, for the engine.
 #' @noRd
-new_request <- function(model, n, exclusive = FALSE, max_distance = Inf, settings = centroid_settings) {
+new_request <- function(model, n, offered = NULL, exclusive = FALSE, max_distance = Inf) {
   if (!is_number(n) || n < 1 || n != round(n)) abort_argument("n", "a whole number from 1 up", n)
   max_distance <- check_number(max_distance)
   if (model$method != "lexicographic" && is.finite(max_distance)) {
     abort("argument", "`max_distance` is for the lexicographic method only.", hint = "Filter on `score` instead.")
   }
+  most <- if (is.null(offered)) length(model$items$title) else max(1L, length(offered))
   list(
-    method = model$method, n = min(as.double(n), length(model$items$key)), exclusive = check_flag(exclusive),
-    max_distance = max_distance, settings = settings
+    method = model$method, n = min(as.double(n), most), offered = offered, exclusive = check_flag(exclusive),
+    max_distance = max_distance
   )
+}
+
+#' @inheritParams recommend
+#' @return An integer vector: the positions of the items that may be picked. `NULL` stands for all.
+#' @noRd
+find_offer <- function(model, among, having, item_col) {
+  offered <- if (!is.null(among)) unique(read_item_ids(model, among, "among", item_col)$item)
+  if (is.null(having)) {
+    return(offered)
+  }
+  if (is.data.frame(having) || !(is.atomic(having) || is.list(having))) abort_argument("having", "keywords", having)
+  passages <- read_passages(list(values = having, label = "`having`"))
+  words <- tokenise(list(), list(passages), list(keys = 1L, index = rep(1L, length(having))), model$method)$words
+  if (length(words) == 0L) {
+    return(offered)
+  }
+  word <- match_few(words, model$keywords$words)
+  if (anyNA(word)) {
+    inform("unknown_keywords", "No item has ", enumerate(words[is.na(word)]), ", which `having` asks for.")
+    return(integer())
+  }
+  holders <- if (model$method == "centroid") {
+    as_cells(model$index$words$postings, word)$entry
+  } else {
+    findInterval(which(model$keywords$lists$entries %in% (word - 1L)) - 1L, model$keywords$lists$starts)
+  }
+  matching <- which(tabulate(holders) == length(word))
+  if (is.null(offered)) matching else intersect(offered, matching)
+}
+
+#' @inheritParams recommend
+#' @param ids A vector of item ids or a data frame of them, as the user gave it.
+#' @param name String: its argument.
+#' @return A list of the distinct ids that the model has: each `id` as given, and its position, `item`.
+#' @noRd
+read_item_ids <- function(model, ids, name, item_col) {
+  default <- c(first_present(ids, c(model$columns$id, model$columns$item, "item")), model$columns$id)[[1L]]
+  column <- pull_ids(ids, if (is.null(item_col)) default else item_col, name, "item_col")
+  read <- read_ids(column)
+  item <- find_items(read$keys, model$items$register, name)
+  list(id = unname(with_methods(column$values)[read$first[!is.na(item)]]), item = item[!is.na(item)])
 }
 
 #' @param users,n Numbers: of users, and of items for each.
@@ -134,43 +179,27 @@ check_result_size <- function(users, n) {
 }
 
 #' @inheritParams recommend
-#' @param is_default Logical: whether the user left `keywords_col` alone.
-#' @return A list of each distinct user's `id` and `key`, and of their `keywords` as from `tokenise()`.
-#' @noRd
-read_users <- function(users, user_col, keywords_col, is_default) {
-  if (is.data.frame(users)) {
-    id_column <- pull_column(users, user_col, "users", "user_col")
-    text <- pull_text_columns(users, keywords_col, "users", "keywords_col", is_default, user_col)
-  } else if (is.atomic(users) && !is.null(users) && length(dim(users)) <= 1L) {
-    id_column <- list(values = users, label = "`users`")
-    text <- list()
-  } else {
-    abort_argument("users", "a data frame or a vector of ids", users)
-  }
-  ids <- read_ids(id_column)
-  keywords <- tokenise(list(), lapply(text, read_passages), ids)
-  list(id = unname(id_column$values[ids$first]), key = ids$keys, keywords = keywords)
-}
-
-#' @inheritParams recommend
-#' @param users What `read_users()` returns.
+#' @param users What `place_users()` returns. It may also have `like`: for each, an item that stands for a history.
 #' @param request What `new_request()` returns.
-#' @return A list: each user's `count` of picks and `basis`, and each pick's `item` (a position), `score` and
-#'   `keywords`.
+#' @param settings A list like `centroid_settings`.
+#' @return A list: each user's `count` of picks and `basis`, and each pick's `score`, `keywords`, `item` and `because`,
+#'   of which the last two are positions.
 #' @noRd
-rank_items <- function(model, users, request, threads = NULL) {
+rank_items <- function(model, users, request, threads = NULL, settings = centroid_settings) {
+  check_result_size(length(users$reader), request$n)
+  parts <- engine_parts(model, settings)
   # Words that only users have are numbered after the items' words.
-  position <- match(users$keywords$words, model$keywords$words)
+  position <- match_few(users$keywords$words, parts$words)
   is_new <- is.na(position)
-  position[is_new] <- length(model$keywords$words) + seq_len(sum(is_new))
-  words <- c(model$keywords$words, users$keywords$words[is_new])
+  position[is_new] <- length(parts$words) + seq_len(sum(is_new))
+  if (request$method == "lexicographic") parts$words <- c(parts$words, users$keywords$words[is_new])
+  keywords <- users$keywords$lists
+  keywords$entries <- position[keywords$entries + 1L] - 1L
   call_rust(
-    "rank_items",
-    c(list(words = words), model$keywords[c("lengths", "entries")], model$histories[c("reader", "item")]),
+    "rank_items", parts,
     list(
-      lengths = users$keywords$lengths,
-      entries = position[users$keywords$entries],
-      reader = match_ids(users$key, model$histories$users)
+      keywords = keywords, reader = users$reader, like = as.integer(users$like), excluded = users$excluded,
+      brought = users$brought$libraries, retired = users$brought$retired
     ),
     request,
     threads = threads, task = "Recommending"
@@ -181,7 +210,9 @@ rank_items <- function(model, users, request, threads = NULL) {
 #' @inheritParams rank_items
 #' @noRd
 report_empty_lists <- function(keys, request) {
-  cause <- if (request$method == "centroid") {
+  cause <- if (!is.null(request$offered)) {
+    "No unseen item that `among` and `having` allow suits them"
+  } else if (request$method == "centroid") {
     "No unseen item is linked to their keywords or history"
   } else {
     "The lexicographic method needs their keywords, and an unseen item within `max_distance`"

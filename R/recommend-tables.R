@@ -59,6 +59,20 @@ pull_column <- function(table, column, name, argument) {
   list(values = values, label = label)
 }
 
+#' @param ids A vector of ids or a data frame, as the user gave it.
+#' @inheritParams pull_column
+#' @return What `pull_column()` returns.
+#' @noRd
+pull_ids <- function(ids, column, name, argument) {
+  if (is.data.frame(ids)) {
+    return(pull_column(ids, column, name, argument))
+  }
+  if (!is.atomic(ids) || is.null(ids) || length(dim(ids)) > 1L) {
+    abort_argument(name, "a data frame or a vector of ids", ids)
+  }
+  list(values = ids, label = paste0("`", name, "`"))
+}
+
 #' Pull columns of text, where the one of the default name may be absent
 #' @inheritParams pull_column
 #' @param columns Character vector or `NULL`.
@@ -67,7 +81,7 @@ pull_column <- function(table, column, name, argument) {
 #' @return A list of what `pull_column()` returns.
 #' @noRd
 pull_text_columns <- function(table, columns, name, argument, is_default, used) {
-  if (!is_default || length(column_positions(table, columns)) > 0L) {
+  if (!is_default || is.null(columns) || !is.null(first_present(table, columns))) {
     return(lapply(columns, function(column) pull_column(table, column, name, argument)))
   }
   is_spare <- vapply(table, function(values) is.character(values) || is.factor(values) || is.list(values), NA)
@@ -79,6 +93,43 @@ pull_text_columns <- function(table, columns, name, argument, is_default, used) 
     )
   }
   list()
+}
+
+#' @inheritParams recommend
+#' @param rating_col As in `choose_columns()`.
+#' @return A list of the checked names: of the ids in `users`, and of `user`, `item` and `rating` in other tables.
+#' @noRd
+check_named_columns <- function(user_col, item_col, rating_col) {
+  user_col <- check_column_names(user_col, most = 2L, optional = TRUE)
+  list(
+    users = user_col[1L], user = user_col[length(user_col)], item = check_column_names(item_col, optional = TRUE),
+    rating = if (identical(rating_col, NA)) NA else check_column_names(rating_col, optional = TRUE)
+  )
+}
+
+#' The columns of a table of users and items that comes after the model was built
+#' @param model A model.
+#' @param table A data frame.
+#' @param user_col,item_col Strings, or `NULL` for the name that the model was built with, or else the default name.
+#' @param rating_col String, `NULL` for none, or `NA` to choose likewise if the table has such a column.
+#' @return A list of the names of the columns `user`, `item` and `rating`.
+#' @noRd
+choose_columns <- function(model, table, user_col, item_col = NULL, rating_col = NULL) {
+  choose <- function(given, role) {
+    if (is.null(given)) c(first_present(table, c(model$columns[[role]], role)), model$columns[[role]])[[1L]] else given
+  }
+  if (identical(rating_col, NA)) {
+    rating_col <- if (!is.null(model$columns$rating)) first_present(table, c(model$columns$rating, "rating"))
+  }
+  list(user = choose(user_col, "user"), item = choose(item_col, "item"), rating = rating_col)
+}
+
+#' @param table Any object.
+#' @param columns Character vector.
+#' @return The first of `columns` that `table` has if it is a data frame, or else `NULL`.
+#' @noRd
+first_present <- function(table, columns) {
+  if (is.data.frame(table)) Find(function(column) length(column_positions(table, column)) > 0L, columns)
 }
 
 #' @param rows Integer vector.

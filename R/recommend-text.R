@@ -54,15 +54,18 @@ read_passages <- function(column) {
 
 #' @param titles,tags Lists of what `read_passages()` returns.
 #' @param ids What `read_ids()` returns for the same table. Rows of one id pool their text.
-#' @return A list: the distinct `words`, as first met; the `lengths` of each id's list of keywords; and the `entries`
-#'   of those lists, end to end, as positions in `words`.
+#' @param method String: the model's method.
+#' @return A list: the distinct `words`, as first met, and the `lists` of each id's words.
 #' @noRd
-tokenise <- function(titles, tags, ids) {
+tokenise <- function(titles, tags, ids, method) {
   gather <- function(passages, part) unlist(lapply(passages, `[[`, part))
   text <- as.character(gather(c(titles, tags), "text"))
   owner <- ids$index[gather(c(titles, tags), "row")]
   owner[is.na(text)] <- NA
   kept <- order(owner, na.last = NA, method = "radix")
   is_title <- kept <= length(gather(titles, "row"))
-  call_rust("tokenise", text[kept], owner[kept], is_title, length(ids$keys), threads = 1L, task = "Reading keywords")
+  call_rust(
+    "tokenise", text[kept], owner[kept], is_title, length(ids$keys), method == "lexicographic",
+    threads = 1L, task = "Reading keywords"
+  )
 }

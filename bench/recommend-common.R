@@ -10,26 +10,12 @@ read_data_set <- function(name) {
   sapply(c("items", "users", "seen", "heldout"), read_table, simplify = FALSE)
 }
 
-# Whether each row's pair of user and item is in `table`. Ids are integers in these data sets.
-is_among <- function(pairs, table) {
-  (pairs$user * 2^31 + pairs$item) %in% (table$user * 2^31 + table$item)
-}
+# Mean nDCG@10 of the model.
+ndcg_of_model <- function(...) assess_recommender(...)$ndcg[[1L]]
 
-# Mean nDCG@10 over the users of `heldout`. A user without picks counts as 0.
-ndcg <- function(picks, heldout) {
-  discount <- 1 / log2(1:10 + 1)
-  wanted <- table(heldout$user)
-  hits <- picks[picks$rank <= 10L & is_among(picks, heldout), ]
-  ideal <- cumsum(discount)[pmin(10L, wanted[as.character(hits$user)])]
-  sum(discount[hits$rank] / ideal) / length(wanted)
-}
-
-# The ten best items outside `seen`, from `ranker(n)`, which is not told what the users have seen.
-ten_unseen <- function(ranker, seen) {
-  picks <- ranker(10L + max(table(seen$user)))[c("user", "item")]
-  picks <- picks[!is_among(picks, seen), ]
-  picks$rank <- sequence(rle(picks$user)$lengths)
-  picks[picks$rank <= 10L, ]
+# Mean nDCG@10 of `users` when the model is built without their histories, which only strike items from their lists.
+ndcg_of_newcomers <- function(model, heldout, users, seen) {
+  ndcg_of_model(model, heldout, users = users, exclude = seen[seen$user %in% users$user, ])
 }
 
 # Sparse 0/1 matrices: items by `words`, users by words (`interests`), and items by users (`readers`).
@@ -67,6 +53,17 @@ ten_best <- function(score, data, readers, block_size = 128L) {
     }, integer(10L))
   })
   data.frame(user = rep(data$users$user, each = 10L), rank = 1:10, item = data$items$item[unlist(best)])
+}
+
+# Steck (2019), "Embarrassingly shallow autoencoders for sparse data". With X users by items, the weights are
+# I - P / diag(P), where P = (X'X + lambda I)^-1. By the Woodbury identity, lambda P = I - X'(XX' + lambda I)^-1 X,
+# which needs only an inverse of users by users.
+ease <- function(matrices, lambda) {
+  readers <- matrices$readers
+  inverse <- chol2inv(chol(as.matrix(Matrix::crossprod(readers)) + diag(lambda, ncol(readers))))
+  solved <- as.matrix(readers %*% inverse)
+  diagonal <- 1 - Matrix::rowSums(readers * solved)
+  function(block) as.matrix(readers[, block, drop = FALSE]) - lambda * solved[, block, drop = FALSE] / diagonal
 }
 
 scale_rows <- function(x, by) Matrix::Diagonal(x = by) %*% x

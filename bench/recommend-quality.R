@@ -1,11 +1,14 @@
-# nDCG@10 of both methods on held-out items, over all users, beside four well-known baselines.
+# nDCG@10 of both methods on held-out items, over all users, beside well-known baselines.
 # Run: tools/with-r Rscript bench/recommend-quality.R (a minute or two)
 
 source("bench/recommend-common.R")
 
-popularity <- function(matrices) {
-  audience <- Matrix::rowSums(matrices$readers)
-  function(block) matrix(audience, length(audience), length(block))
+# Mean nDCG@10 of a baseline's picks, as `assess_recommender()` defines it. Ids are integers in these data sets.
+ndcg <- function(picks, heldout) {
+  discount <- 1 / log2(1:10 + 1)
+  wanted <- table(heldout$user)
+  hits <- merge(picks, heldout)
+  sum(discount[hits$rank] / cumsum(discount)[pmin(10L, wanted[as.character(hits$user)])]) / length(wanted)
 }
 
 bm25 <- function(matrices, k1 = 1.2, b = 0.75) {
@@ -21,45 +24,31 @@ item_cosine <- function(matrices) {
   function(block) items %*% as.matrix(Matrix::crossprod(items, matrices$readers[, block, drop = FALSE]))
 }
 
-# Steck (2019), "Embarrassingly shallow autoencoders for sparse data". With X users by items, the weights are
-# I - P / diag(P), where P = (X'X + lambda I)^-1. By the Woodbury identity, lambda P = I - X'(XX' + lambda I)^-1 X,
-# which needs only an inverse of users by users.
-ease <- function(matrices, lambda) {
-  readers <- matrices$readers
-  inverse <- chol2inv(chol(as.matrix(Matrix::crossprod(readers)) + diag(lambda, ncol(readers))))
-  solved <- as.matrix(readers %*% inverse)
-  diagonal <- 1 - Matrix::rowSums(readers * solved)
-  function(block) as.matrix(readers[, block, drop = FALSE]) - lambda * solved[, block, drop = FALSE] / diagonal
-}
-
 measure_all <- function(name) {
   data <- read_data_set(name)
   matrices <- as_matrices(data)
-  judge <- function(picks) ndcg(picks, data$heldout)
-  baseline <- function(score) judge(ten_best(score, data, matrices$readers))
-  # These users' histories are kept from the model, and serve only to strike seen items from their lists.
-  newcomers <- function(model, users) {
-    ten_unseen(function(n) recommend(model, users, n), data$seen[data$seen$user %in% users$user, ])
-  }
-  among_others <- function(users) {
-    newcomers(recommender(data$items, data$seen[!data$seen$user %in% users$user, ]), users)
-  }
+  baseline <- function(score) ndcg(ten_best(score, data, matrices$readers), data$heldout)
+  judge <- function(model, users = data$users) ndcg_of_newcomers(model, data$heldout, users, data$seen)
+  among_others <- function(users) judge(recommender(data$items, data$seen[!data$seen$user %in% users$user, ]), users)
   tenths <- split(data$users, seq_len(nrow(data$users)) %% 10L)
   model <- recommender(data$items, data$seen)
+  from_history <- assess_recommender(model, data$heldout)
+  # The baselines are judged by the same measure.
+  stopifnot(all.equal(from_history$ndcg[[1L]], ndcg(recommend(model, data$users$user), data$heldout)))
 
   c(
-    "Popularity" = baseline(popularity(matrices)),
+    "Popularity" = from_history$ndcg[[2L]],
     "Keywords only: BM25" = baseline(bm25(matrices)),
-    "Keywords only: lexicographic" = judge(recommend(recommender(data$items, data$seen, "lexicographic"), data$users)),
-    "Keywords only: centroid" = judge(newcomers(recommender(data$items), data$users)),
-    "Keywords, others' histories: centroid" = judge(do.call(rbind, lapply(tenths, among_others))),
+    "Keywords only: lexicographic" = judge(recommender(data$items, method = "lexicographic")),
+    "Keywords only: centroid" = judge(recommender(data$items)),
+    "Keywords, others' histories: centroid" = weighted.mean(vapply(tenths, among_others, 0), vapply(tenths, nrow, 0L)),
     "Own history: item cosine" = baseline(item_cosine(matrices)),
     # EASE alone is allowed its best setting on the held-out items.
     "Own history: EASE, best of four settings" = max(vapply(c(30, 100, 300, 1000), function(lambda) {
       baseline(ease(matrices, lambda))
     }, 0)),
-    "Own history: centroid" = judge(recommend(model, data$users$user)),
-    "Own history and keywords: centroid" = judge(recommend(model, data$users))
+    "Own history: centroid" = from_history$ndcg[[1L]],
+    "Own history and keywords: centroid" = judge(model)
   )
 }
 

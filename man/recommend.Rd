@@ -10,11 +10,15 @@ recommend(
   n = 10,
   ...,
   seen = NULL,
+  exclude = NULL,
+  among = NULL,
+  having = NULL,
   exclusive = FALSE,
   max_distance = Inf,
   user_col = NULL,
   keywords_col = "keywords",
   item_col = NULL,
+  rating_col,
   threads = NULL
 )
 }
@@ -22,27 +26,39 @@ recommend(
 \item{model}{A model from \code{\link[=recommender]{recommender()}}.}
 
 \item{users}{A vector of user ids, or a data frame of ids and, optionally, keywords. Users may be new to the model.
-Rows with the same id pool their keywords. \code{\link[=recommender]{recommender()}} describes how ids and keywords are read.}
+Rows with the same id pool their keywords. \code{\link[=recommender]{recommender()}} describes how ids and keywords are read.
+Keywords also steer a user who has a history: one or two strongly, and a long list gently.}
 
 \item{n}{Whole number, or \code{Inf}: the most items for each user. Users times items may be up to 100 million a call.}
 
 \item{...}{Must be empty.}
 
 \item{seen}{A data frame of users and the items that they have seen, or \code{NULL}. For this call it is added to the
-model's histories, as if the model had been built with both. This is how a new user brings a history.}
+model's histories, as if the model had been built with both. This is how a new user brings a history. The
+blend that the model has learnt stays as it is, and so does its scale of ratings, if it has one.}
+
+\item{exclude}{A data frame of users and items, or \code{NULL}: pairs to leave out, such as what is already in a basket.
+Unlike \code{seen}, they say nothing of the user's taste.}
+
+\item{among}{A vector of item ids or a data frame of them, or \code{NULL} for all: the items on offer.}
+
+\item{having}{Character vector or \code{NULL}: keywords, all of which every pick must have.}
 
 \item{exclusive}{Logical: whether to give each item to one user only, earlier users first. It makes the later
 users' lists much worse, and runs on one thread.}
 
 \item{max_distance}{Number: the lexicographic method leaves out items farther away than this.}
 
-\item{user_col}{String: the column of user ids. Give two where \code{users} and \code{seen} name it differently. \code{NULL} means
-the name that the model was built with, or else \code{"user"}.}
+\item{user_col}{String: the column of user ids. Give two where \code{users} and the other tables name it differently.
+\code{NULL} means the name that the model was built with, or else \code{"user"}.}
 
 \item{keywords_col}{Character vector or \code{NULL}: the columns of keywords. \code{users} need not have the default.}
 
-\item{item_col}{String: the column of item ids in \code{seen}. \code{NULL} means the name that the model was built with, or
-else \code{"item"}.}
+\item{item_col}{String: the column of item ids. \code{NULL} means the name that the model was built with, or else
+\code{"item"}.}
+
+\item{rating_col}{String or \code{NULL}: the column of ratings in \code{seen}. It defaults to the name that the model was
+built with, and the table need not have that.}
 
 \item{threads}{Whole number, or \code{NULL} for the default (see \link{rkmeans-package}). The result does not depend on it.}
 }
@@ -56,12 +72,14 @@ A data frame with the users in the order given, and each user's best item first:
 \item \code{keywords} (character): up to five of the item's keywords that explain the pick, the user's own first.
 Words such as "of" and "the" are left out. It is empty where the pick rests on other users' histories alone.
 \item \code{basis} (character): what the list rests on: \code{"history"} (with any keywords), \code{"keywords"} or \code{"popularity"}.
+\item \code{because}, for the centroid method only: the id of the seen item that did most for the pick, or \code{NA} where the
+history played no part.
 \item \code{distance} (double), for the lexicographic method only: minus the score.
 }
 }
 \description{
 Lists the items that each user is most likely to want, from the user's keywords, history, or both. Items that a
-user has seen are never recommended.
+user has seen or rated are never recommended.
 }
 \details{
 The centroid method lists only items that have some link to the user, so a list can be shorter than \code{n}. A user
@@ -69,7 +87,8 @@ with no such item, for instance one about whom nothing is known, gets the items 
 \code{"popularity"}. If the model has no histories, or uses the lexicographic method, that user gets no rows, and a
 message says so.
 
-Each call indexes the model afresh, so one call for many users is faster than a call for each.
+\code{exclude}, \code{among} and \code{having} apply before the best \code{n} are chosen. A call for one user takes milliseconds, and
+one call for many users is faster still than a call for each.
 }
 \examples{
 articles <- data.frame(
@@ -86,6 +105,9 @@ recommend(model, c("ann", "cy"), n = 2)
 # New users, with keywords or with a history
 recommend(model, data.frame(user = "di", keywords = "Java, web"), n = 2)
 recommend(model, "ed", n = 2, seen = data.frame(user = "ed", item = 4))
+
+# Only what is in stock, and is about Linux
+recommend(model, "ann", among = 3:5, having = "linux")
 }
 \references{
 Manning, C. D., Raghavan, P. and Schütze, H. (2008). \emph{Introduction to Information Retrieval}. Cambridge University
@@ -94,8 +116,11 @@ Press. (Weights for words, and centroids as profiles.)
 Robertson, S. and Zaragoza, H. (2009). The probabilistic relevance framework: BM25 and beyond. \emph{Foundations and
 Trends in Information Retrieval}, 3(4), 333--389.
 
+Steck, H. (2019). Embarrassingly shallow autoencoders for sparse data. \emph{The World Wide Web Conference}, 3251--3257.
+
 \emph{C#.NET Implementation of K-Means Clustering Algorithm to Produce Recommendations}. (The lexicographic method.)
 }
 \seealso{
-\link{recommender-methods} for the scores, and \code{vignette("recommendations", package = "rkmeans")}.
+\code{\link[=similar_items]{similar_items()}}, \link{recommender-methods} for the scores, and
+\code{vignette("recommendations", package = "rkmeans")}.
 }

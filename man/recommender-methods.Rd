@@ -11,35 +11,44 @@ a history.
 }
 \section{The centroid method}{
 
-Each item is a sparse vector of length 1 in two spaces. Among \emph{words}, a word that \eqn{f} of the \eqn{N} items
-have weighs \eqn{(1 + \ln((1 + N) / (1 + f)))^{0.95}}. Among \emph{readers}, a user who has seen \eqn{L} items weighs
-\eqn{L^{-0.2}}.
-
-The \emph{keyword score} \eqn{s} of an item is the sum of \eqn{\ln(1 + (N - f + 0.5) / (f + 0.5))} over the keywords
-that it shares with the user. Where nobody has a history, that is the score. Otherwise:
-\enumerate{
-\item \strong{Assign.} The user's cluster is their history. Without one, it is the 15 items with the greatest \eqn{s p},
-weighted by that product. The prior \eqn{p} is 1 + the item's number of readers, to the power \emph{popularity}.
-\item \strong{Update.} In each space, take the cluster's mean. Write each of its values as \eqn{m w}, where \eqn{w} is the
-weight of the word or reader, replace it with \eqn{m^{sharpness} w^{contrast}}, and scale to length 1. This
-stresses what the cluster has in common and what is rare outside it. A history's centroid leaves out the words
-and readers that only seen items have.
-\item \strong{Score.} Add the item's cosine with the centroid among readers, \emph{words} times its cosine among words, and
-\emph{keywords} times \eqn{s} as a share of the user's greatest possible \eqn{s}. The last term is divided by the
-square root of the length of any history. Multiply the sum by \eqn{p}. Ties go to the earlier item.
+A user's \emph{cluster} is the items that they liked, with the weights of their ratings. It has two centroids. Below,
+\eqn{p} is 1 + the sum of the weights that an item's readers give it, rounded up.
+\itemize{
+\item \strong{Among words.} A word that \eqn{f} of the \eqn{N} items have weighs \eqn{w = 1 + \ln((1 + N) / (1 + f))}, and a
+filler such as "the" weighs 0. Take the mean of the cluster's unit vectors, leave out the words that only seen
+items have, and multiply each value by \eqn{w^{2.3}} to stress rare words. An item has one cosine with this for its
+\emph{title}, and one for its \emph{tags}. As one word can dominate a short history, both are divided by
+\eqn{\sqrt{1 + 0.2 r / L}}, for \eqn{L} items with a mean of \eqn{r} readers, counting up to 50 for each.
+\item \strong{Among readers.} Items weigh \eqn{p^{-0.2}}. Take the 400 users who share most with the cluster, relative to the
+size of their history to the power 0.35. Their weights in the centroid come from a non-negative ridge regression
+of the cluster on their histories, so that users who explain the same items share the credit. This is a local form
+of EASE (Steck, 2019). An item's \emph{readers} term is its weight times the centroid's value, as a share of the
+greatest for any unseen item.
 }
 
-Two rules give items that nobody has seen a fair chance with a user who has no history. The cosine among readers is
-multiplied by the share of the cluster's weight that has readers. And for an item with none, its share of the
-greatest possible \eqn{s} stands in for that cosine.\tabular{llllll}{
-   User \tab sharpness \tab contrast \tab words \tab keywords \tab popularity \cr
-   With a history \tab 1.3 \tab 3 \tab 1 \tab 0.12 \tab 0.15 \cr
-   With keywords only \tab 1.6 \tab 2.3 \tab 0.11 \tab 0.19 \tab 0.23 \cr
+The score is the sum of those three terms, each times \eqn{a p^b}. \code{\link[=recommender]{recommender()}} learns the three pairs of \eqn{a}
+and \eqn{b}, the \emph{blend}: it hides a fifth of the items of up to 2,000 users, and maximises the likelihood of finding
+them again. With fewer than 50 users to learn from, \eqn{a} is 1, 0.5 and 1 for readers, title and tags, and \eqn{b}
+is 0, 0.15 and 0.15. Ties go to the earlier item. Three rules follow:
+\itemize{
+\item \strong{New items.} An item with few readers scores at least a share of the mean score of its \emph{kin}, which are the ten
+items nearest to it in words. The nearest count far more, and a liked one counts as the user's best pick. The share
+is up to 1.15 for an item that \link[=update.rkmeans_recommender]{update()} added or that nobody has seen, but falls
+towards 0.7 if there are over 100 such, and to 0 as the item gains readers.
+\item \strong{Keywords.} A keyword is worth \eqn{\ln(1 + (N - f + 0.5) / (f + 0.5))}. For an item that has the share \eqn{s}
+of the worth of a user's \eqn{k} keywords, the score grows by \eqn{12 s^2 / k^{1.5}} times the sum of itself and a
+24th of the best score.
+\item \strong{Short lists} are filled with the items of more distant readers, which score below the rest. If no item is
+linked to the user at all, the score is the sum of the weights that an item's readers give it.
 }
 
+A user with \strong{keywords and no history} takes one step of k-means. The cluster is the 25 items with the greatest
+\eqn{s p^{0.15}}, weighted by that over the root of \eqn{p}. The score adds the readers term, 0.1 times the cosines
+and \eqn{0.3 s}, and leans towards popular items, the more so the commoner the keywords are. The readers term is
+multiplied by the share of the cluster that has readers, and for an item with none, \eqn{s} stands in for it. Where
+nobody has a history, the score is just the worth of the shared keywords.
 
-The constants were tuned on articles from CiteULike and films from MovieLens together, and may change in later
-releases. Where no unseen item scores above 0, the score is each item's number of readers instead.
+The constants were chosen on articles, films and games, and may change in later releases.
 }
 
 \section{The lexicographic method}{
@@ -47,6 +56,7 @@ releases. Where no unseen item scores above 0, the score is each item's number o
 It uses keywords alone; histories only keep seen items out. Its usual description leaves several points open, and
 this is how the package settles them.
 \itemize{
+\item \strong{Keywords} are taken more literally: placeholders stay, and only full-width and half-width forms are folded.
 \item \strong{Encoding.} The \eqn{V} distinct keywords of the items are numbered as first met, and a word's value \eqn{x} is
 its number divided by \eqn{V + 1}. A user's keyword that no item has gets 1. The numbers carry no meaning, so
 results depend on the order of the items.
@@ -83,6 +93,8 @@ Press. (Weights for words, and centroids as profiles.)
 
 Robertson, S. and Zaragoza, H. (2009). The probabilistic relevance framework: BM25 and beyond. \emph{Foundations and
 Trends in Information Retrieval}, 3(4), 333--389.
+
+Steck, H. (2019). Embarrassingly shallow autoencoders for sparse data. \emph{The World Wide Web Conference}, 3251--3257.
 
 \emph{C#.NET Implementation of K-Means Clustering Algorithm to Produce Recommendations}. (The lexicographic method.)
 }

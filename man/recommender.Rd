@@ -13,7 +13,10 @@ recommender(
   item_col = "item",
   title_col = "title",
   tags_col = "tags",
-  user_col = "user"
+  user_col = "user",
+  rating_col = "rating",
+  title_words = TRUE,
+  threads = NULL
 )
 
 \method{print}{rkmeans_recommender}(x, ...)
@@ -21,7 +24,7 @@ recommender(
 \arguments{
 \item{items}{A data frame with a row for each item: its id, and its title, its tags or both.}
 
-\item{seen}{A data frame with a row for each item that a user has seen (or read, bought or liked), or \code{NULL}.}
+\item{seen}{A data frame with a row for each item that a user has seen (or read, bought or rated), or \code{NULL}.}
 
 \item{method}{String: \code{"centroid"}, or \code{"lexicographic"}, which recommends much worse. See \link{recommender-methods}.}
 
@@ -35,21 +38,51 @@ recommender(
 
 \item{user_col}{String: the column of user ids in \code{seen}.}
 
+\item{rating_col}{String or \code{NULL}: the column of ratings or counts in \code{seen}. The table need not have the default.}
+
+\item{title_words}{Logical: whether the words of titles are keywords. With \code{FALSE}, titles are for display alone.}
+
+\item{threads}{Whole number, or \code{NULL} for the default (see \link{rkmeans-package}). The result does not depend on it.}
+
 \item{x}{A model.}
 }
 \value{
-A list of class \code{"rkmeans_recommender"}. It is plain data, which \code{\link[=saveRDS]{saveRDS()}} keeps and later releases of
-the package can read. It holds the ids, titles, keywords and histories; weights are worked out by \code{\link[=recommend]{recommend()}}.
+A list of class \code{"rkmeans_recommender"}. It is plain data, which \code{\link[base:saveRDS]{base::saveRDS()}} keeps and later releases of
+the package can read. It holds the ids, titles, keywords and histories, and an index of them.
 }
 \description{
-Reads the items' keywords, and optionally who has seen what, into a model for \code{\link[=recommend]{recommend()}}.
+Reads the items' keywords, and optionally who has seen what, into a model for \code{\link[=recommend]{recommend()}} and \code{\link[=similar_items]{similar_items()}}.
+From the histories it also learns how far to trust readers, titles, tags and popularity in this catalogue. It draws
+no random numbers.
 }
+\section{Ratings}{
+
+A rated item is never recommended to its rater, and pulls the user's centroid by a weight from 0 to 1. Without
+ratings every row has weight 1. The scale is read from the whole column:\tabular{llll}{
+   The column holds \tab Such as \tab No weight up to \tab From there to the top, weight grows \cr
+   Ratings \tab 1 to 5, -1 and 1, 0 to 100, \code{FALSE} and \code{TRUE} \tab the lowest \tab as the square \cr
+   High ratings only \tab 4 and 5 \tab half of the highest \tab as the square \cr
+   Counts \tab plays, minutes \tab the lowest \tab as the root of the logarithm \cr
+   Counts, of which over a fifth are the lowest \tab purchases, mostly 1 \tab 0 \tab as the root of the logarithm \cr
+   One value \tab  \tab  \tab all have weight 1 \cr
+}
+
+
+Counts are three or more distinct values, none negative, whose highest is at least three times the lowest, and whose
+median lies in the lowest fifth of their range. A table of under 50 rows holds counts only if one is above 10, and
+its lowest never has weight. Print the model to see which was found. A missing rating gets the mean weight. Numbers
+may be stored as text, and an ordered factor of words counts its levels.
+}
+
 \section{Keywords}{
 
-Text is lower-cased and split at white space. Tags and users' keywords are also split at commas, semicolons and
-bars, and may be a list column. Punctuation is stripped from both ends of each piece, except a closing \code{+} or \verb{#}:
+Text is lower-cased, folded to Unicode's plain forms (NFKC) and split at white space. Tags and users' keywords are
+also split at commas, semicolons and bars, and may be a list column.
+Punctuation is stripped from both ends of each piece, except a closing \code{+} or \verb{#}:
 \code{"C++ and (C#): POSIX-threads, .NET!"} gives \verb{c++}, \code{and}, \code{c#}, \code{posix-threads} and \code{net}. An item's keywords are
-those of its title and then those of its tags, each once. Missing and empty text has none.
+those of its title and then those of its tags, each once. Missing and empty text has none. Nor has a placeholder:
+\code{"(no genres listed)"} and the like, or a cell of tags that holds only a word such as \code{"none"}, \code{"N/A"} or
+\code{"unknown"}.
 
 A tag of several words gives several keywords; join them with hyphens to keep them together. Any script works, but
 text without spaces, such as Chinese, must be cut into words first. Accents count, and words are not stemmed.
@@ -63,7 +96,7 @@ Ids may be numbers, text, factors, dates or 64-bit integers, and the type may di
 \itemize{
 \item Rows without an id are skipped, with a warning. So are rows of \code{seen} whose item is not in \code{items}.
 \item Rows of \code{items} with the same id pool their tags, with a message. It is an error if their titles differ.
-\item Repeated rows of \code{seen} count once.
+\item Repeated rows of \code{seen} count once, with the last rating that they give.
 }
 }
 
@@ -82,7 +115,7 @@ recommend(model, "bo", n = 2)
 films <- data.frame(
   id = c("a", "b"), name = c("Storm at Sea", "Desert Storm"), genres = c("Drama", "War|Drama")
 )
-recommender(films, item_col = "id", title_col = "name", tags_col = "genres")
+recommender(films, item_col = "id", title_col = "name", tags_col = "genres", title_words = FALSE)
 }
 \references{
 Manning, C. D., Raghavan, P. and Schütze, H. (2008). \emph{Introduction to Information Retrieval}. Cambridge University
@@ -91,8 +124,11 @@ Press. (Weights for words, and centroids as profiles.)
 Robertson, S. and Zaragoza, H. (2009). The probabilistic relevance framework: BM25 and beyond. \emph{Foundations and
 Trends in Information Retrieval}, 3(4), 333--389.
 
+Steck, H. (2019). Embarrassingly shallow autoencoders for sparse data. \emph{The World Wide Web Conference}, 3251--3257.
+
 \emph{C#.NET Implementation of K-Means Clustering Algorithm to Produce Recommendations}. (The lexicographic method.)
 }
 \seealso{
-\code{\link[=recommend]{recommend()}}, \link{recommender-methods} and \code{vignette("recommendations", package = "rkmeans")}.
+\code{\link[=recommend]{recommend()}}, \code{\link[=assess_recommender]{assess_recommender()}}, \link[=update.rkmeans_recommender]{update()}, \link{recommender-methods} and
+\code{vignette("recommendations", package = "rkmeans")}.
 }

@@ -39,88 +39,34 @@ random_library <- function(longest = 6L) {
   )
 }
 
-# The lexicographic method as its help page states it, with a literal queue and nothing skipped.
-reference_lexicographic <- function(library, n, exclusive, max_distance) {
-  vocabulary <- unique(unlist(library$items))
-  size <- length(vocabulary) + 1
-  number <- function(words) match(words, vocabulary, nomatch = size)
-  relevance <- function(a, b) {
-    shared <- seq_len(min(nchar(a), nchar(b)))
-    sum(utf8ToInt(a)[shared] == utf8ToInt(b)[shared]) / length(shared)
-  }
-  compare <- function(item, words, centre) {
-    own <- library$items[[item]]
-    compared <- seq_len(min(length(own), length(words)))
-    for (p in compared[words[compared] %in% own]) own[c(p, match(words[p], own))] <- c(words[p], own[p])
-    total <- 0
-    for (p in compared) total <- total + (number(own[p]) / size - centre[p])^2 / max(relevance(words[p], own[p]), 0.01)
-    equal <- max(sum(own[compared] == words[compared]), 0.01)
-    list(item = item, numbers = number(own[compared]), equal = equal, distance = sqrt(total) / equal)
-  }
+# Six films in pairs that share a genre and no word of their titles.
+six_films <- data.frame(
+  item = 1:6, title = c("Dusk", "Giggles", "Fangs", "Pratfall", "Saddle", "Outlaw"),
+  tags = c("horror", "comedy", "horror", "comedy", "western", "western")
+)
 
-  queue <- lapply(seq_along(library$users), function(user) {
-    items <- setdiff(seq_along(library$items), library$seen[[user]])
-    list(user = user, items = items, centre = number(library$users[[user]]) / size, is_first = TRUE)
-  })
-  taken <- integer()
-  lists <- list()
-  while (length(queue) > 0L) {
-    cluster <- queue[[1L]]
-    queue <- queue[-1L]
-    open <- setdiff(cluster$items, taken[exclusive && cluster$is_first])
-    picks <- lapply(open, compare, library$users[[cluster$user]], cluster$centre)
-    picks <- Filter(function(pick) length(pick$numbers) > 0L && pick$distance <= max_distance, picks)
-    part <- function(name) vapply(picks, `[[`, 0, name)
-    picks <- head(picks[order(part("distance"), -part("equal"), part("item"))], n)
-    taken <- c(taken, part("item"))
-    centre <- vapply(seq_along(cluster$centre), function(p) {
-      numbers <- stats::na.omit(vapply(picks, function(pick) pick$numbers[p], 0))
-      if (length(numbers) == 0L) cluster$centre[[p]] else sum(numbers) / (length(numbers) * size)
-    }, 0)
-    if (identical(centre, cluster$centre)) {
-      user <- rep(cluster$user, length(picks))
-      lists[[cluster$user]] <- data.frame(user, item = part("item"), distance = part("distance"))
-    } else {
-      queue <- c(queue, list(list(user = cluster$user, items = part("item"), centre = centre, is_first = FALSE)))
+# Users who each keep to one of four shelves of 30 items. `is_telling` says whether the tags name the shelf.
+shelves <- function(is_telling = TRUE, users = 120L) {
+  shelf <- rep(1:4, each = 30L)
+  pick <- function(user) sample(which(shelf == user %% 4L + 1L), 10L)
+  list(
+    items = data.frame(item = 1:120, tags = paste0("s", if (is_telling) shelf else sample(shelf))),
+    seen = data.frame(user = rep(seq_len(users), each = 10L), item = c(vapply(seq_len(users), pick, integer(10L))))
+  )
+}
+
+# dslabs::movielens, and a model of it. They are made once.
+movies <- local({
+  made <- NULL
+  function() {
+    skip_if_not_installed("dslabs")
+    skip_on_cran()
+    if (is.null(made)) {
+      rows <- dslabs::movielens
+      films <- unique(data.frame(item = rows$movieId, title = rows$title, tags = rows$genres))
+      seen <- data.frame(user = rows$userId, item = rows$movieId, rating = rows$rating)
+      made <<- list(films = films, seen = seen, model = recommender(films, seen))
     }
+    made
   }
-  do.call(rbind, lists)
-}
-
-# Every item's score for one user under the centroid method, as its help page states it, on dense matrices.
-reference_centroid <- function(library, user) {
-  size <- length(library$items)
-  vocabulary <- unique(unlist(library$items))
-  has_word <- do.call(rbind, lapply(library$items, function(words) vocabulary %in% words))
-  uses <- colSums(has_word)
-  worth <- log(1 + (size - uses + 0.5) / (uses + 0.5)) * (vocabulary %in% library$users[[user]])
-  shared <- drop(has_word %*% worth)
-  if (all(lengths(library$seen) == 0L)) {
-    return(shared)
-  }
-
-  has_reader <- vapply(Filter(length, library$seen), function(items) seq_len(size) %in% items, logical(size))
-  history <- library$seen[[user]]
-  blend <- centroid_settings[[if (length(history) > 0L) "with_history" else "without_history"]]
-  prior <- (1 + rowSums(has_reader))^blend$popularity
-  membership <- if (length(history) > 0L) {
-    seq_len(size) %in% history
-  } else {
-    shared * prior * (rank(-signif(shared * prior, 12L), ties.method = "first") <= centroid_settings$matches)
-  }
-  unit <- function(x) if (any(x != 0)) x / sqrt(sum(x^2)) else x
-  cosines <- function(has, weights) {
-    vectors <- do.call(rbind, lapply(seq_len(size), function(item) unit(has[item, ] * weights)))
-    centre <- (colSums(vectors * membership) / weights)^blend$sharpness * weights^blend$contrast
-    centre[colSums(has[history, , drop = FALSE]) == colSums(has)] <- 0
-    drop(vectors %*% unit(centre))
-  }
-  by_word <- cosines(has_word, (1 + log((1 + size) / (1 + uses)))^centroid_settings$rarity)
-  by_reader <- cosines(has_reader, colSums(has_reader)^-centroid_settings$selectivity)
-  by_keyword <- if (sum(worth) > 0) shared / sum(worth) / sqrt(max(1, length(history))) else 0
-  if (any(membership > 0)) by_reader <- by_reader * stats::weighted.mean(rowSums(has_reader) > 0, membership)
-  if (length(history) == 0L) by_reader <- ifelse(rowSums(has_reader) == 0, by_keyword, by_reader)
-  scores <- (by_reader + blend$words * by_word + blend$keywords * by_keyword) * prior
-  scores[history] <- 0
-  if (any(scores > 0)) scores else replace(rowSums(has_reader), history, 0)
-}
+})

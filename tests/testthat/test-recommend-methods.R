@@ -38,27 +38,74 @@ test_that("the lexicographic method agrees with a plain loop", {
 
 test_that("the centroid method agrees with a plain loop", {
   withr::local_seed(2)
+  local_mocked_bindings(centroid_settings = replace(centroid_settings, c("loan", "debut"), 0))
   for (trial in 1:60) {
     library <- random_library()
     n <- sample(c(1L, 3L, 8L, 50L), 1L)
     picks <- suppressMessages(recommend(recommender(library$item_table, library$seen_table), library$user_table, n))
     scores <- vapply(seq_along(library$users), reference_centroid, numeric(length(library$items)), library = library)
     best <- apply(scores, 2L, function(score) head(sort(score[score > 0], decreasing = TRUE), n), simplify = FALSE)
-    expect_identical(picks$user, rep(seq_along(best), lengths(best)))
-    expect_equal(picks$score, as.double(unlist(best)))
-    expect_equal(picks$score, scores[cbind(picks$item, picks$user)])
     expect_identical(anyDuplicated(picks[c("user", "item")]), 0L)
+    picks <- picks[picks$rank <= lengths(best)[picks$user], ]
+    expect_identical(picks$user, rep(seq_along(best), lengths(best)))
+    # The engine stops its regression after a few sweeps.
+    expect_equal(picks$score, as.double(unlist(best)), tolerance = 1e-3)
+    expect_equal(picks$score, scores[cbind(picks$item, picks$user)], tolerance = 1e-3)
   }
 })
 
-test_that("histories recommend held-out films better than popularity does", {
-  read_table <- function(name) read.csv(data_path("movielens", paste0(name, ".csv.gz")), encoding = "UTF-8")
-  heldout <- read_table("heldout")
-  model <- recommender(read_table("items"), read_table("seen"))
-  users <- unique(heldout$user)
-  by_audience <- recommend(model, "a stranger", Inf)$item
-  popular <- do.call(rbind, lapply(split(read_table("seen"), ~user), function(library) {
-    data.frame(user = library$user[[1L]], item = head(setdiff(by_audience, library$item), 10L))
-  }))
-  expect_gt(nrow(merge(recommend(model, users), heldout)), 1.3 * nrow(merge(popular, heldout)))
+test_that("a short list is filled with the items of distant readers", {
+  seen <- data.frame(user = c(1, 2, 2, 3, 3, 3, 4), item = c(1, 1, 2, 1, 3, 4, 5))
+  local_mocked_bindings(centroid_settings = replace(centroid_settings, "neighbours", 1))
+  picks <- recommend(recommender(six_films["item"], seen), 1)
+  expect_identical(picks$item, 2:4)
+  expect_gt(picks$score[[1L]], picks$score[[2L]])
+  expect_identical(picks$because, rep(1L, 3L))
+})
+
+test_that("the blend trusts tags as far as they predict, whatever the threads and the order of the rows", {
+  withr::local_seed(5)
+  trust <- function(data) {
+    blend <- recommender(data$items, data$seen)$index$blend
+    factors <- blend$weights * 11^blend$popularity
+    factors[[3L]] / factors[[1L]]
+  }
+  data <- shelves()
+  expect_gt(trust(data), 3 * trust(shelves(is_telling = FALSE)))
+
+  seed <- .Random.seed
+  model <- recommender(data$items, data$seen, threads = 1)
+  expect_identical(.Random.seed, seed)
+  expect_identical(recommender(data$items, data$seen, threads = 2), model)
+  expect_identical(recommend(recommender(data$items, data$seen[sample(1200L), ]), 1:120), recommend(model, 1:120))
+})
+
+test_that("one keyword steers nearly every user, with a history or without", {
+  data <- movies()
+  users <- unique(data$seen$user)
+  picks <- recommend(data$model, data.frame(user = users, keywords = "western"))
+  is_western <- picks$item %in% data$films$item[grepl("Western", data$films$tags)]
+  expect_gt(mean(tapply(is_western, picks$user, sum) >= 5L), 0.95)
+  expect_gt(length(unique(picks$item[picks$rank == 1L])), 10L)
+  expect_match(recommend(data$model, data.frame(user = "new", keywords = "western"))$keywords, "^western")
+})
+
+test_that("a word that two titles happen to share does not decide", {
+  data <- movies()
+  sunrise <- data$films$item[which(data$films$title == "Before Sunrise")]
+  picks <- recommend(data$model, "new", seen = data.frame(user = "new", item = sunrise))
+  for (titles in list(picks$title, similar_items(data$model, sunrise)$title)) {
+    expect_contains(titles, "Before Sunset")
+    expect_false("Tequila Sunrise" %in% titles)
+  }
+})
+
+test_that("histories recommend held-out items at least as well as EASE", {
+  # EASE at the best of four settings, from bench/recommend-quality.R.
+  ease <- c(citeulike = 0.2675, movielens = 0.2737)
+  for (name in names(ease)) {
+    read_table <- function(table) read.csv(data_path(name, paste0(table, ".csv.gz")), encoding = "UTF-8")
+    model <- recommender(read_table("items"), read_table("seen"))
+    expect_gt(assess_recommender(model, read_table("heldout"))$ndcg[[1L]], ease[[name]])
+  }
 })

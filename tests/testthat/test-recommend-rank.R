@@ -5,10 +5,52 @@ test_that("the result says what each pick is and what it rests on", {
     data.frame(
       user = c(1L, 4L), rank = 1L, item = c(20L, 52L), title = c("Lists in Rust", "Caf\u00e9 culture"),
       keywords = c("memory, rust", "caf\u00e9, paris, culture, coffee"), basis = c("history", "keywords"),
-      row.names = c(1L, 4L)
+      because = c(41L, NA), row.names = c(1L, 4L)
     )
   )
-  expect_named(picks, c("user", "rank", "item", "score", "title", "keywords", "basis"))
+  expect_named(picks, c("user", "rank", "item", "score", "title", "keywords", "basis", "because"))
+})
+
+test_that("`because` is the seen item that leads to the pick, by words or by readers", {
+  picks <- recommend(recommender(six_films, data.frame(user = 1, item = 1:2)), 1)
+  expect_identical(picks$because[match(3:4, picks$item)], 1:2)
+  seen <- data.frame(user = rep(1:3, each = 2L), item = c("a", "b", "a", "c", "b", "d"))
+  picks <- recommend(recommender(data.frame(item = factor(letters[1:4])), seen), 1)
+  expect_identical(picks$because[match(c("c", "d"), picks$item)], factor(c("a", "b"), letters[1:4]))
+})
+
+test_that("`exclude` leaves out pairs, and changes nothing else", {
+  for (method in c("centroid", "lexicographic")) {
+    model <- recommender(small_library$items, small_library$seen, method)
+    users <- data.frame(user = c(1, 4), keywords = "rust")
+    picks <- recommend(model, users, exclude = data.frame(user = c("001", "4", "9"), item = c(20, 41, 7), rating = "?"))
+    all <- recommend(model, users)
+    is_kept <- !paste(all$user, all$item) %in% c("1 20", "4 41")
+    expect_identical(sum(!is_kept), 2L)
+    expect_setequal(paste(picks$user, picks$item), paste(all$user, all$item)[is_kept])
+    if (method == "centroid") expect_identical(picks$score, all$score[is_kept])
+  }
+})
+
+test_that("`among` and `having` apply before the best are chosen, for every kind of user", {
+  users <- data.frame(user = c(2, 8, 9), keywords = c("java", "java web", NA))
+  for (method in c("centroid", "lexicographic")) {
+    model <- recommender(small_library$items, small_library$seen, method)
+    items <- function(...) suppressMessages(recommend(model, users, 1, ...))$item
+    only_41 <- rep(41L, if (method == "centroid") 3L else 2L)
+    expect_identical(items(among = "41"), only_41)
+    expect_identical(items(among = small_library$items[4L, ]), only_41)
+    expect_identical(items(having = c("RUST", "web")), only_41)
+    expect_identical(items(having = "rust", among = c(7, 41)), only_41)
+    expect_identical(items(among = integer()), integer())
+    expect_identical(items(having = ""), items())
+  }
+  expect_warning(recommend_small(among = c(7, 20, 41, 5)), "`among`.*`5`", class = "rkmeans_warning_unknown_items")
+  expect_message(
+    expect_message(none <- recommend_small(having = "rust ada"), "`ada`", class = "rkmeans_message_unknown_keywords"),
+    "`among` and `having`"
+  )
+  expect_identical(nrow(none), 0L)
 })
 
 test_that("an item that nobody has seen beats a worse match of a newcomer's keywords", {

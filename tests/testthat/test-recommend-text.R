@@ -38,3 +38,23 @@ test_that("curly and straight apostrophes are the same", {
   model <- recommender(data.frame(item = 1:2, title = c("Clouds", "Gulliver\u2019s travels")))
   expect_identical(recommend(model, data.frame(user = 1, keywords = "gulliver's"))$item, 2L)
 })
+
+test_that("full-width letters and other compatibility forms match their plain forms", {
+  wide <- "\uff32\uff55\uff53\uff54"
+  expect_identical(keywords_of(paste(wide, "\ufb01lm Java\u2122")), c("rust", "film", "java"))
+  for (method in c("centroid", "lexicographic")) {
+    model <- recommender(five_items, method = method)
+    expect_identical(recommend(model, data.frame(user = 1, keywords = wide), 1)$keywords[[1L]], "rust")
+  }
+})
+
+test_that("placeholders are no keywords, and fillers link nothing", {
+  for (tags in c("(no genres listed)", "no-genres-listed", "[No tags]", "N/A", " None ", "unknown")) {
+    expect_identical(keywords_of("word", tags), "word")
+  }
+  expect_identical(keywords_of(tags = "(no genres listed)|funny"), "funny")
+  expect_identical(keywords_of(tags = "null, piano tags"), c("null", "piano", "tags"))
+  items <- data.frame(item = 1:3, title = c("No Way Out", "Dr. No", "My Way"), tags = "(no genres listed)")
+  picks <- recommend(recommender(items, data.frame(user = 1, item = 1)), 1)
+  expect_identical(as.list(picks[c("item", "keywords")]), list(item = 3L, keywords = "way"))
+})

@@ -2,8 +2,9 @@
 //! centroid, and an item's distance from it is weighted by how alike the words are spelt.
 
 use std::cmp::Ordering;
+use std::collections::HashSet;
 
-use super::{Basis, Catalogue, Claim, Lists, Method, Pick, Ranking, User};
+use super::{Basis, Lists, Pick, Picks, Ranker, Row, User};
 use crate::shortlist::{Candidate, Shortlist};
 use crate::{buffer, Result, Runtime};
 
@@ -16,10 +17,10 @@ const SLACK: f64 = 1.0 + 1e-9;
 const ITEMS_PER_CHECK: usize = 1 << 12;
 
 pub struct Scorer<'a> {
-    keywords: &'a Lists,
-    items_with_word: Lists,
+    keywords: &'a Lists<'a>,
+    items_with_word: Lists<'a>,
     /// Each word's characters.
-    spellings: Lists,
+    spellings: Lists<'a>,
     /// How many words the items have. Any later word is a user's own.
     known: u32,
     /// Each word's place between 0 and 1.
@@ -34,6 +35,8 @@ pub struct Scratch {
     /// need no aligning.
     hits: Vec<u64>,
     aligned: Vec<u32>,
+    /// Where each word stands in `aligned`. Stale for the words that are not in it.
+    places: Vec<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -59,21 +62,25 @@ struct Centroid<'a> {
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(catalogue: &Catalogue<'a>, max_distance: f64, runtime: &Runtime) -> Result<Self> {
-        let Catalogue { words, keywords, .. } = *catalogue;
-        let known = keywords.entries().iter().max().map_or(0, |last| last + 1);
+    /// `words` are the items' words, and after them those that only users have.
+    pub fn new(words: &[&str], keywords: &'a Lists, max_distance: f64, runtime: &Runtime) -> Result<Self> {
+        let known = keywords.entries.iter().max().map_or(0, |last| last + 1);
         let code = |word: u32| f64::from(word.min(known) + 1) / f64::from(known + 1);
-        let first_code = |row: &[u32]| row.first().map_or(f64::INFINITY, |&word| code(word));
-        let characters = (0..).zip(words).flat_map(|(word, text)| text.chars().map(move |c| (word, u32::from(c))));
+        let first_code = |row: Row| row.entries.first().map_or(f64::INFINITY, |&word| code(word));
+        let characters = (0..).zip(words).flat_map(|(word, text)| text.chars().map(move |c| (word, u32::from(c), 0)));
         Ok(Self {
             keywords,
             items_with_word: keywords.transposed(words.len(), runtime)?,
-            spellings: Lists::from_pairs(words.len(), characters, runtime)?,
+            spellings: Lists::from_cells(words.len(), characters, runtime)?,
             known,
             codes: buffer::collect((0..words.len() as u32).map(code))?,
             first_codes: buffer::collect(keywords.rows().map(first_code))?,
             max_distance,
         })
+    }
+
+    fn spelling(&self, word: u32) -> &[u32] {
+        self.spellings.row(word as usize).entries
     }
 
     fn start<'u>(&self, words: &'u [u32]) -> Centroid<'u> {
@@ -83,16 +90,21 @@ impl<'a> Scorer<'a> {
     /// The words of `item` that are compared with `words`, once the shared ones are swapped
     /// into place.
     fn align<'s>(&'s self, words: &[u32], item: u32, scratch: &'s mut Scratch) -> &'s [u32] {
-        let (own, hits) = (self.keywords.row(item), scratch.hits[item as usize]);
+        let (own, hits) = (self.keywords.row(item as usize).entries, scratch.hits[item as usize]);
         let compared = own.len().min(words.len());
         if hits == 0 {
             return &own[..compared];
         }
-        let aligned = &mut scratch.aligned;
+        let Scratch { aligned, places, .. } = scratch;
         aligned.clear();
         aligned.extend_from_slice(own);
+        for (place, &word) in (0..).zip(own) {
+            places[word as usize] = place;
+        }
         for p in (0..compared).filter(|&p| hits & bit(p) != 0) {
-            if let Some(found) = aligned.iter().position(|&word| word == words[p]) {
+            let found = places[words[p] as usize] as usize;
+            if aligned.get(found) == Some(&words[p]) {
+                places[aligned[p] as usize] = found as u32;
                 aligned.swap(p, found);
             }
         }
@@ -118,7 +130,7 @@ impl<'a> Scorer<'a> {
             if sum + square > limit {
                 return None;
             }
-            let relevance = relevance(self.spellings.row(wanted), self.spellings.row(word));
+            let relevance = relevance(self.spelling(wanted), self.spelling(word));
             sum += square / relevance.max(FLOOR);
         }
         let distance = sum.sqrt() / divisor;
@@ -175,7 +187,8 @@ impl<'a> Scorer<'a> {
     }
 
     /// Follows one user through the queue of clusters. A queued cluster has a single centroid
-    /// and can only shrink, so users do not meet there and the loop ends.
+    /// and can only shrink, so users do not meet there and the loop ends. Returns the last centroid
+    /// and cluster, and the items of the first.
     fn settle<'u>(
         &self,
         words: &'u [u32],
@@ -183,21 +196,21 @@ impl<'a> Scorer<'a> {
         barred: &[bool],
         scratch: &mut Scratch,
         runtime: &Runtime,
-    ) -> Result<(Centroid<'u>, Vec<Neighbour>, Claim)> {
+    ) -> Result<(Centroid<'u>, Vec<Neighbour>, Vec<u32>)> {
         scratch.hits.fill(0);
         for (p, &word) in words.iter().enumerate() {
-            for &item in self.items_with_word.row(word) {
+            for &item in self.items_with_word.row(word as usize).entries {
                 scratch.hits[item as usize] |= bit(p);
             }
         }
         let mut centroid = self.start(words);
         let open = (0..barred.len() as u32).filter(|&item| !barred[item as usize]);
         let mut cluster = self.nearest(&centroid, open, n, scratch, runtime)?;
-        let claim = buffer::collect(cluster.iter().map(|member| member.item))?;
+        let first_pass = buffer::collect(cluster.iter().map(|member| member.item))?;
         loop {
             let moved = self.recentre(&centroid, &cluster, scratch);
             if moved == centroid {
-                return Ok((centroid, cluster, claim));
+                return Ok((centroid, cluster, first_pass));
             }
             centroid = moved;
             let members = cluster.iter().map(|member| member.item);
@@ -206,32 +219,25 @@ impl<'a> Scorer<'a> {
     }
 }
 
-impl Method for Scorer<'_> {
+impl Ranker for Scorer<'_> {
     type Scratch = Scratch;
 
-    fn item_count(&self) -> usize {
-        self.keywords.len()
-    }
-
     fn scratch(&self) -> Result<Scratch> {
-        Ok(Scratch { hits: buffer::zeroed(self.item_count())?, aligned: Vec::new() })
+        let (hits, places) = (buffer::zeroed(self.keywords.len())?, buffer::zeroed(self.codes.len())?);
+        Ok(Scratch { hits, aligned: Vec::new(), places })
     }
 
-    fn rank(
-        &self,
-        user: User,
-        n: usize,
-        barred: &[bool],
-        scratch: &mut Scratch,
-        runtime: &Runtime,
-    ) -> Result<(Ranking, Claim)> {
-        let (_, cluster, claim) = self.settle(user.keywords, n, barred, scratch, runtime)?;
+    fn rank(&self, user: User, n: usize, barred: &[bool], scratch: &mut Scratch, runtime: &Runtime) -> Result<Picks> {
+        let (_, cluster, mut dropped) = self.settle(user.keywords, n, barred, scratch, runtime)?;
         let picks = buffer::collect(cluster.iter().map(|&Neighbour { item, distance, .. }| Pick {
             item,
             score: 0.0 - distance,
             reasons: equal(user.keywords, self.align(user.keywords, item, scratch)).collect(),
+            because: None,
         }))?;
-        Ok((Ranking { basis: Basis::Keywords, picks }, claim))
+        let kept: HashSet<u32> = picks.iter().map(|pick| pick.item).collect();
+        dropped.retain(|item| !kept.contains(item));
+        Ok(Picks { basis: Basis::Keywords, picks, dropped })
     }
 }
 
@@ -272,12 +278,9 @@ mod tests {
 
     fn with_five_items(test: impl Fn(&Scorer, &mut Scratch, &Runtime)) {
         let words = &["linux", "threads", "posix", "rust", "lists", "java", "streams", "web", "python"];
-        let entries = vec![0, 1, 2, 3, 4, 2, 5, 6, 7, 7, 0, 0];
-        let keywords = &Lists::new([3, 3, 3, 2, 1].into_iter(), entries).unwrap();
-        let libraries = &Lists::new([].into_iter(), Vec::new()).unwrap();
+        let keywords = Lists::borrowed(&[0, 3, 6, 9, 11, 12], &[0, 1, 2, 3, 4, 2, 5, 6, 7, 7, 0, 0], &[1; 12]);
         let runtime = Runtime::default();
-        let catalogue = Catalogue { words, keywords, libraries };
-        let scorer = Scorer::new(&catalogue, f64::INFINITY, &runtime).unwrap();
+        let scorer = Scorer::new(words, &keywords, f64::INFINITY, &runtime).unwrap();
         test(&scorer, &mut scorer.scratch().unwrap(), &runtime);
     }
 
@@ -314,8 +317,8 @@ mod tests {
                 (B, 3, none, &[3, 2, 1], [20.0 / 27.0, 13.0 / 27.0]),
                 (B, 3, taken, &[2, 4], [0.5, 7.0 / 9.0]),
             ] {
-                let (centroid, _, claim) = scorer.settle(words, n, &barred, scratch, runtime).unwrap();
-                assert_eq!(claim, first_pass);
+                let (centroid, _, found) = scorer.settle(words, n, &barred, scratch, runtime).unwrap();
+                assert_eq!(found, first_pass);
                 assert_close(&centroid.values, &expected);
             }
         });

@@ -1,279 +1,226 @@
 //! The default method: a user is the centroid of a cluster of items, and is offered the items
 //! nearest to it.
 //!
-//! The cluster is the user's history, or else the items that best match the user's keywords.
-//! Items lie in two spaces, of words and of readers, and the user has a centroid in each.
+//! The cluster is the user's history, or else the items that best match the user's keywords. It has
+//! a centroid among `words` and one among `readers`, which together are the user's `taste`. A
+//! `blend` makes a score of them, and items that few have seen borrow one from their `kin`.
 
-mod space;
+mod blend;
+mod explain;
+mod kin;
+mod readers;
+mod settings;
+mod taste;
+mod words;
 
-use std::cmp::Ordering;
+pub use blend::Blend;
+pub use settings::{Newcomer, Settings};
+pub use words::WordIndex;
 
-use self::space::{add_to_each, Centroid, Space};
-use super::{set_all, Basis, Catalogue, Claim, Lists, Method, Pick, Ranking, Reasons, User};
-use crate::shortlist::{Candidate, Shortlist};
+use self::kin::Loans;
+use self::taste::{dot, liked, Spaces, Taste, Terms};
+use super::{best, set_all, Basis, Histories, Picks, Popularity, Ranker, User, Weighted};
 use crate::{buffer, Result, Runtime};
 
-/// A centroid's word explains a pick if it gives at least this share of the score.
-const LEAST_REASON: f64 = 0.02;
-
-/// Words that count towards a score like any other, but tell a person nothing about a pick. They
-/// cannot be told by frequency, as a genre can be commoner than "the".
-const FILLERS: [&str; 18] = [
-    "a", "an", "and", "are", "as", "at", "by", "for", "from", "in", "into", "is", "of", "on", "or", "the", "to", "with",
-];
-
-#[derive(Clone, Copy)]
-pub struct Settings {
-    /// A word weighs its inverse document frequency to this power.
-    pub rarity: f64,
-    /// A reader weighs the size of their library to minus this power.
-    pub selectivity: f64,
-    /// How many matches of their keywords stand in for a user's history.
-    pub matches: usize,
-    pub with_history: Blend,
-    pub without_history: Blend,
-}
-
-/// How a score is made up. The cosine among readers has weight 1.
-#[derive(Clone, Copy)]
-pub struct Blend {
-    /// Above 1, a centroid favours what its members have in common more than their mean does.
-    pub sharpness: f64,
-    /// Above 1, a centroid favours rare words and selective readers more than the mean does.
-    pub contrast: f64,
-    /// The weight of the cosine among words.
-    pub words: f64,
-    /// The weight of the user's own keywords, to be divided by the root of the history's length.
-    pub keywords: f64,
-    /// The score is multiplied by 1 + the item's readers to this power.
-    pub popularity: f64,
-}
-
-/// The catalogue's lists, turned about.
-pub struct Index {
-    items_with_word: Lists,
-    readers_of: Lists,
-}
-
-impl Index {
-    pub fn new(catalogue: &Catalogue, runtime: &Runtime) -> Result<Self> {
-        Ok(Self {
-            items_with_word: catalogue.keywords.transposed(catalogue.words.len(), runtime)?,
-            readers_of: catalogue.libraries.transposed(catalogue.keywords.len(), runtime)?,
-        })
-    }
-}
+/// The worth of a keyword that about one item in 400 has. A rarer one says no more of a newcomer.
+const RARE: f64 = 6.0;
 
 pub struct Scorer<'a> {
-    catalogue: &'a Catalogue<'a>,
-    index: &'a Index,
-    settings: Settings,
-    words: Space<'a>,
-    readers: Space<'a>,
-    /// Each item's factor for popularity, under either blend.
-    prior_with_history: Vec<f64>,
-    prior_without_history: Vec<f64>,
+    spaces: Spaces<'a>,
+    has_audience: bool,
+    /// By item: the blend's factors for a user with a history, and the factor of a newcomer's matches.
+    factors: Vec<Terms>,
+    renown: Vec<f64>,
+    loans: Loans,
 }
 
+/// The vectors are by item.
 pub struct Scratch {
-    words: Centroid,
-    readers: Centroid,
+    taste: Taste,
     scores: Vec<f64>,
-    sums: Vec<f64>,
-    /// Whether each word is one of the user's keywords.
-    is_own: Vec<bool>,
-}
-
-/// An item with its score, or with its weight in a cluster.
-#[derive(Clone, Copy)]
-struct Weighted {
-    item: u32,
-    weight: f64,
-}
-
-impl Candidate for Weighted {
-    fn order(&self, other: &Self) -> Ordering {
-        other.weight.total_cmp(&self.weight).then(self.item.cmp(&other.item))
-    }
+    /// The share of the worth of the user's keywords that the item has.
+    matches: Vec<f64>,
+    /// A newcomer's factor for popularity.
+    priors: Vec<f64>,
+    /// What a member did for the pick in hand, and zero between picks.
+    credits: Vec<f64>,
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(catalogue: &'a Catalogue, index: &'a Index, settings: Settings) -> Result<Self> {
-        let items = catalogue.keywords.len() as f64;
-        let rarity = |uses: f64| (((1.0 + items) / (1.0 + uses)).ln() + 1.0).powf(settings.rarity);
-        let selectivity = |library: f64| library.powf(-settings.selectivity);
-        let prior = |blend: Blend| {
-            let audiences = index.readers_of.rows().map(|readers| 1.0 + readers.len() as f64);
-            buffer::collect(audiences.map(|audience| audience.powf(blend.popularity)))
-        };
+    /// The items from `first_added` on were added after the model was built.
+    pub fn new(
+        words: &'a WordIndex,
+        histories: &'a Histories,
+        first_added: usize,
+        blend: Blend,
+        settings: Settings,
+    ) -> Result<Self> {
         Ok(Self {
-            catalogue,
-            index,
-            settings,
-            words: Space::new(catalogue.keywords, &index.items_with_word, rarity)?,
-            readers: Space::new(&index.readers_of, catalogue.libraries, selectivity)?,
-            prior_with_history: prior(settings.with_history)?,
-            prior_without_history: prior(settings.without_history)?,
+            spaces: Spaces::new(words, histories, settings)?,
+            has_audience: histories.audiences.iter().any(|&audience| audience > 0.0),
+            factors: blend.factors(&histories.audiences)?,
+            renown: powers(&histories.audiences, settings.newcomer.renown)?,
+            loans: Loans::new(words, histories, first_added, &settings)?,
         })
     }
 
-    /// What sharing `word` is worth: its inverse document frequency as in BM25, or 0 if no item
-    /// has it.
-    fn worth(&self, word: u32) -> f64 {
-        let uses = self.index.items_with_word.row(word).len() as f64;
-        if uses == 0.0 {
-            return 0.0;
-        }
-        ((self.item_count() as f64 - uses + 0.5) / (uses + 0.5)).ln_1p()
+    fn histories(&self) -> &Histories<'a> {
+        self.spaces.readers.histories
     }
 
-    /// Sets each score to `factor` times the worth of the `keywords` that the item has.
-    fn match_keywords(&self, keywords: &[u32], factor: f64, scores: &mut [f64]) {
-        scores.fill(0.0);
-        for &word in keywords {
-            add_to_each(scores, self.index.items_with_word.row(word), factor * self.worth(word));
+    /// Fills `matches`, and says whether any item has one of `keywords`.
+    fn match_keywords(&self, keywords: &[u32], matches: &mut [f64]) -> bool {
+        let full_match: f64 = keywords.iter().map(|&word| self.spaces.words.worth(word)).sum();
+        if full_match > 0.0 {
+            self.spaces.words.match_keywords(keywords, full_match.recip(), matches);
         }
+        full_match > 0.0
     }
 
-    /// The items whose centroid the user is.
-    fn cluster(&self, user: User, scores: &mut [f64]) -> Result<Vec<Weighted>> {
-        if user.seen.is_empty() {
-            self.match_keywords(user.keywords, 1.0, scores);
-            let matches = products(scores, &self.prior_without_history);
-            return best(matches, self.settings.matches, |_| true);
+    fn score_history(&self, user: User, members: &[Weighted], scratch: &mut Scratch) -> Result<()> {
+        let Scratch { taste, scores, matches, .. } = scratch;
+        taste.place(&self.spaces, members, user)?;
+        for ((score, terms), &factors) in scores.iter_mut().zip(taste.terms(&self.spaces)).zip(&self.factors) {
+            *score = dot(terms, factors);
         }
-        buffer::collect(user.seen.iter().map(|&item| Weighted { item, weight: 1.0 }))
-    }
+        set_all(scores, user.seen.entries, 0.0);
+        let top = greatest(scores);
 
-    /// The share of a cluster's weight that has readers. They speak for that share only.
-    fn share_seen(&self, members: &[Weighted]) -> f64 {
-        let has_readers = |member: &&Weighted| !self.index.readers_of.row(member.item).is_empty();
-        let seen: f64 = members.iter().filter(has_readers).map(|member| member.weight).sum();
-        let total: f64 = members.iter().map(|member| member.weight).sum();
-        seen / total.max(f64::MIN_POSITIVE)
-    }
+        // As a lender, a seen item is worth the best score as far as it was liked.
+        let fondest = members.iter().fold(0.0, |fondest, member| member.weight.max(fondest));
+        members.iter().for_each(|member| scores[member.item as usize] = top * (member.weight / fondest).sqrt());
+        self.loans.grant(scores, top);
 
-    /// Fills `scratch` with the user's centroids, and with scores that lack only the prior.
-    fn score(&self, user: User, blend: Blend, scratch: &mut Scratch) -> Result<()> {
-        let Scratch { words, readers, scores, sums, .. } = scratch;
-        if self.catalogue.libraries.is_empty() {
-            // With no readers to follow, moving the centroid only blurs the keywords.
-            self.match_keywords(user.keywords, 1.0, scores);
-            return Ok(());
-        }
-        let members = self.cluster(user, scores)?;
-        let full_match: f64 = user.keywords.iter().map(|&word| self.worth(word)).sum();
-        let trust = blend.keywords / (user.seen.len().max(1) as f64).sqrt();
-        let factor = if full_match > 0.0 { trust / full_match } else { 0.0 };
-        self.match_keywords(user.keywords, factor, scores);
-        if user.seen.is_empty() {
-            // An item that nobody has seen has no cosine among readers. Its match of the keywords
-            // stands in for that, or a new item would lose to worse matches.
-            let boost = (trust + 1.0) / trust;
-            for (score, readers) in scores.iter_mut().zip(self.index.readers_of.rows()) {
-                *score *= if readers.is_empty() { boost } else { 1.0 };
-            }
-        }
-        for (space, centroid, factor) in
-            [(&self.words, words, blend.words), (&self.readers, readers, self.share_seen(&members))]
-        {
-            space.centre(centroid, &members, blend, !user.seen.is_empty());
-            space.add_cosines(centroid, factor, sums, scores);
+        if self.match_keywords(user.keywords, matches) {
+            self.steer(user.keywords, matches, top, scores);
         }
         Ok(())
     }
 
-    /// The user's keywords that `item` has and then the centroid's, each with the weightiest first.
-    fn reasons(&self, item: u32, blend: Blend, scratch: &Scratch) -> Reasons {
-        let least = LEAST_REASON * scratch.scores[item as usize];
-        let reason = |&word: &u32| {
-            if scratch.is_own[word as usize] {
-                return Some((true, self.worth(word), word));
-            }
-            let gain = blend.words * self.words.contribution(&scratch.words, item, word);
-            let explains = gain >= least && !FILLERS.contains(&self.catalogue.words[word as usize]);
-            explains.then_some((false, gain, word))
-        };
-        let mut reasons: Vec<_> = self.catalogue.keywords.row(item).iter().filter_map(reason).collect();
-        reasons.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
-        reasons.into_iter().map(|(_, _, word)| word).collect()
+    /// Raises the items that match. A word or two ask for something, where a long list only describes the user.
+    fn steer(&self, keywords: &[u32], matches: &[f64], top: f64, scores: &mut [f64]) {
+        let asked = keywords.iter().filter(|&&word| self.spaces.words.worth(word) > 0.0).count();
+        let steering = self.spaces.settings.steering / (asked as f64).powf(1.5);
+        // A full match of one word earns half the `top` score, even if nothing else speaks for the item.
+        let least = if top > 0.0 { 0.5 * top / self.spaces.settings.steering } else { 0.5 };
+        for (score, share) in scores.iter_mut().zip(matches) {
+            *score += steering * share.powi(2) * (*score + least);
+        }
     }
 
-    fn personal(&self, user: User, n: usize, barred: &[bool], scratch: &mut Scratch) -> Result<Ranking> {
-        let (basis, blend, prior) = if user.seen.is_empty() {
-            (Basis::Keywords, self.settings.without_history, &self.prior_without_history)
-        } else {
-            (Basis::History, self.settings.with_history, &self.prior_with_history)
-        };
-        self.score(user, blend, scratch)?;
-        let found = best(products(&scratch.scores, prior), n, |item| !barred[item])?;
+    /// One step of k-means: assigns to the user the best matches of the keywords, and moves to their centroid.
+    fn score_keywords(&self, user: User, scratch: &mut Scratch) -> Result<()> {
+        let Scratch { taste, scores, matches, priors, .. } = scratch;
+        let Newcomer { words, keywords, popularity, precision, .. } = self.spaces.settings.newcomer;
+        let audiences = &self.histories().audiences;
+        let promise = matches.iter().zip(&self.renown).map(|(share, renown)| share * renown);
+        let is_unseen = |item: usize| user.seen.entries.binary_search(&(item as u32)).is_err();
+        let mut members = best(promise, self.spaces.settings.newcomer.matches, is_unseen)?;
+        // A popular match would otherwise speak with the voices of all its readers.
+        members.iter_mut().for_each(|member| member.weight /= (1.0 + audiences[member.item as usize]).sqrt());
+        taste.place(&self.spaces, &members, user)?;
 
-        set_all(&mut scratch.is_own, user.keywords, true);
-        let picks = buffer::collect(found.into_iter().map(|Weighted { item, weight }| Pick {
-            item,
-            score: weight,
-            reasons: self.reasons(item, blend, scratch),
-        }))?;
-        set_all(&mut scratch.is_own, user.keywords, false);
-        Ok(Ranking { basis, picks })
+        // The rarer the keywords, the more they say, and the less there is to learn from popularity.
+        let worths = user.keywords.iter().map(|&word| self.spaces.words.worth(word)).filter(|&worth| worth > 0.0);
+        let rarity = worths.clone().sum::<f64>() / worths.count() as f64;
+        *priors = powers(audiences, popularity - precision * rarity.min(RARE))?;
+
+        // The readers speak only for the share of the cluster that has any.
+        let read = members.iter().filter(|member| audiences[member.item as usize] > 0.0);
+        let total: f64 = members.iter().map(|member| member.weight).sum();
+        let trust = read.map(|member| member.weight).sum::<f64>() * inverse(total);
+        for (item, [readers, title, tags]) in taste.terms(&self.spaces).enumerate() {
+            // For an item that nobody has seen the match stands in, or it would lose to worse matches.
+            let readers = if self.histories().exposures[item] == 0 { matches[item] } else { trust * readers };
+            scores[item] = (readers + words * (title + tags) + keywords * matches[item]) * priors[item];
+        }
+        self.steer(user.keywords, matches, greatest(scores), scores);
+        Ok(())
     }
 
-    fn popular(&self, n: usize, barred: &[bool]) -> Result<Ranking> {
-        let audiences = self.index.readers_of.rows().map(|readers| readers.len() as f64);
-        let found = best(audiences, n, |item| !barred[item])?;
-        let pick = |Weighted { item, weight }| Pick { item, score: weight, reasons: Reasons::default() };
-        let picks = buffer::collect(found.into_iter().map(pick))?;
-        Ok(Ranking { basis: Basis::Popularity, picks })
+    /// Items that only distant readers link to the user, to fill a list. They score below `last`.
+    fn distant(&self, n: usize, last: f64, barred: &[bool], scratch: &Scratch) -> Result<Vec<Weighted>> {
+        let value = |(item, &score): (usize, &f64)| match barred[item] || score > 0.0 {
+            true => 0.0,
+            false => scratch.taste.readers.distant_value(&self.spaces.readers, item),
+        };
+        let mut found = best(scratch.scores.iter().enumerate().map(value), n, |_| true)?;
+        found.iter_mut().for_each(|found| found.weight *= last / (1.0 + found.weight));
+        Ok(found)
     }
 }
 
-impl Method for Scorer<'_> {
+impl Ranker for Scorer<'_> {
     type Scratch = Scratch;
 
-    fn item_count(&self) -> usize {
-        self.catalogue.keywords.len()
-    }
-
     fn scratch(&self) -> Result<Scratch> {
+        let by_item = || buffer::zeroed(self.factors.len());
         Ok(Scratch {
-            words: self.words.centroid()?,
-            readers: self.readers.centroid()?,
-            scores: buffer::zeroed(self.item_count())?,
-            sums: buffer::zeroed(self.item_count())?,
-            is_own: buffer::zeroed(self.catalogue.words.len())?,
+            taste: Taste::new(&self.spaces)?,
+            scores: by_item()?,
+            matches: by_item()?,
+            priors: Vec::new(),
+            credits: by_item()?,
         })
     }
 
-    fn rank(
-        &self,
-        user: User,
-        n: usize,
-        barred: &[bool],
-        scratch: &mut Scratch,
-        _: &Runtime,
-    ) -> Result<(Ranking, Claim)> {
-        let mut ranking = self.personal(user, n, barred, scratch)?;
-        if ranking.picks.is_empty() {
-            ranking = self.popular(n, barred)?;
+    fn rank(&self, user: User, n: usize, barred: &[bool], scratch: &mut Scratch, runtime: &Runtime) -> Result<Picks> {
+        let popular = || Popularity(self.histories()).rank(user, n, barred, &mut (), runtime);
+        let members: Vec<_> = liked(user.seen).collect();
+        let basis = if members.is_empty() { Basis::Keywords } else { Basis::History };
+        let has_centroid = basis == Basis::History || self.has_audience;
+        if basis == Basis::History {
+            self.score_history(user, &members, scratch)?;
+        } else if !self.has_audience {
+            // With no readers to follow, moving the centroid only blurs the keywords.
+            self.spaces.words.match_keywords(user.keywords, 1.0, &mut scratch.scores);
+        } else if self.match_keywords(user.keywords, &mut scratch.matches) {
+            self.score_keywords(user, scratch)?;
+        } else {
+            return popular();
         }
-        let claim = buffer::collect(ranking.picks.iter().map(|pick| pick.item))?;
-        Ok((ranking, claim))
+
+        let mut found = best(scratch.scores.iter().copied(), n, |item| !barred[item])?;
+        if found.len() < n && has_centroid {
+            let last = found.last().map_or(1.0, |last| last.weight);
+            found.extend(self.distant(n - found.len(), last, barred, scratch)?);
+        }
+        if found.is_empty() {
+            return popular();
+        }
+
+        Ok(Picks { basis, picks: self.explain(&found, user, &members, scratch, runtime)?, dropped: Vec::new() })
     }
 }
 
-fn products<'a>(left: &'a [f64], right: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
-    left.iter().zip(right).map(|(left, right)| left * right)
+/// 1 + each value, rounded up, to the power `exponent`. Rounding lets most of them share one call of `powf`.
+fn powers(values: &[f64], exponent: f64) -> Result<Vec<f64>> {
+    let mut known = [0.0; 1024];
+    buffer::collect(values.iter().map(|&value| {
+        let whole = (value + 0.999) as usize;
+        let power = || ((1 + whole) as f64).powf(exponent);
+        let Some(known) = known.get_mut(whole) else { return power() };
+        if *known == 0.0 {
+            *known = power();
+        }
+        *known
+    }))
 }
 
-/// The `n` open items with the greatest scores above 0. Ties go to the earlier item.
-fn best(scores: impl Iterator<Item = f64>, n: usize, is_open: impl Fn(usize) -> bool) -> Result<Vec<Weighted>> {
-    let mut shortlist = Shortlist::<Weighted>::new(n)?;
-    let mut bar = 0.0;
-    for (item, score) in scores.enumerate() {
-        if score > bar && is_open(item) {
-            shortlist.offer(Weighted { item: item as u32, weight: score });
-            bar = shortlist.bar().map_or(0.0, |last| last.weight);
-        }
+/// The greatest value, or 0. Lanes keep the comparisons from waiting on each other.
+fn greatest(values: &[f64]) -> f64 {
+    let larger = |top: f64, &value: &f64| if value > top { value } else { top };
+    let chunks = values.chunks_exact(8);
+    let rest = chunks.remainder();
+    let tops = chunks.fold([0.0; 8], |tops, chunk| std::array::from_fn(|lane| larger(tops[lane], &chunk[lane])));
+    tops.iter().chain(rest).fold(0.0, larger)
+}
+
+/// The reciprocal, but 0 for 0.
+fn inverse(value: f64) -> f64 {
+    if value > 0.0 {
+        value.recip()
+    } else {
+        0.0
     }
-    Ok(shortlist.finish())
 }

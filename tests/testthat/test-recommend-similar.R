@@ -1,0 +1,21 @@
+test_that("similar items share words or readers, and never include the item itself", {
+  model <- recommender(six_films, data.frame(user = 1, item = c(1, 5)))
+  picks <- similar_items(model, c("2", "1"))
+  expect_named(picks, c("like", "item", "rank", "score", "title", "keywords"))
+  expect_identical(picks$like[1:3], c("2", "1", "1"))
+  expect_identical(as.list(picks[1L, c("item", "rank", "keywords")]), list(item = 4L, rank = 1L, keywords = "comedy"))
+  expect_setequal(picks$item[2:3], c(3L, 5L))
+  expect_false(any(picks$item == picks$like))
+  expect_identical(similar_items(model, six_films[1L, ], having = "horror")$item, 3L)
+  expect_identical(similar_items(model, 1, among = 4:5)$item, 5L)
+  expect_identical(similar_items(recommender(six_films, method = "lexicographic"), 1:2, 1)$item, 3:4)
+})
+
+test_that("an unknown or unlinked item gets no rows, and is named", {
+  model <- recommender(small_library$items, small_library$seen)
+  expect_warning(picks <- similar_items(model, c(5, 7), 1), "`5`", class = "rkmeans_warning_unknown_items")
+  expect_identical(picks$like, 7)
+  expect_message(none <- similar_items(model, 63), "`63`", class = "rkmeans_message_no_recommendations")
+  expect_identical(none, picks[0L, ])
+  expect_identical(similar_items(model, numeric()), none)
+})
