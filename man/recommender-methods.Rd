@@ -45,8 +45,9 @@ linked to the user at all, the score is the sum of the weights that an item's re
 A user with \strong{keywords and no history} takes one step of k-means. The cluster is the 25 items with the greatest
 \eqn{s p^{0.15}}, weighted by that over the root of \eqn{p}. The score adds the readers term, 0.1 times the cosines
 and \eqn{0.3 s}, and leans towards popular items, the more so the commoner the keywords are. The readers term is
-multiplied by the share of the cluster that has readers, and for an item with none, \eqn{s} stands in for it. Where
-nobody has a history, the score is just the worth of the shared keywords.
+multiplied by the share of the cluster that has readers, and for an item with none, \eqn{s} stands in for it. The
+rules for keywords and short lists then apply. Where nobody has a history, the score is just the worth of the shared
+keywords.
 
 The constants were chosen on articles, films and games, and may change in later releases.
 }

@@ -47,8 +47,8 @@ recommender(
 \item{x}{A model.}
 }
 \value{
-A list of class \code{"rkmeans_recommender"}. It is plain data, which \code{\link[base:saveRDS]{base::saveRDS()}} keeps and later releases of
-the package can read. It holds the ids, titles, keywords and histories, and an index of them.
+A list of class \code{"rkmeans_recommender"}. It is plain data, which \code{\link[base:saveRDS]{base::saveRDS()}} keeps and later releases
+of the package can read. It holds the ids, titles, keywords and histories, and an index of them.
 }
 \description{
 Reads the items' keywords, and optionally who has seen what, into a model for \code{\link[=recommend]{recommend()}} and \code{\link[=similar_items]{similar_items()}}.

@@ -32,7 +32,7 @@ rkmeans(
 \item{x}{A numeric data frame, matrix or vector with a row for each observation, or anything with an \code{as.matrix()}
 method, such as a terra raster. Sparse matrices of Matrix, slam and tm stay sparse, and an sf table loses its
 geometry. Logical columns count as 0 and 1, and \code{columns} takes factors, text and dates.
-It may have up to 2^31 - 1 rows.}
+It may have up to 2^31 - 1 rows. Of a \link[=rkmeans-lazy]{lazy table}, only the columns that are needed are collected.}
 
 \item{centers}{Integer: the number of clusters. Or a data frame or matrix of distinct starting centres, in the units
 of \code{x}, whose columns are matched by name where the two share any. For one column, a vector will do. Given

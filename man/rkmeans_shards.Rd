@@ -19,14 +19,14 @@ rkmeans_shards(
   na.rm = FALSE,
   columns = NULL,
   distance = "euclidean",
-  labels = TRUE,
+  labels = NULL,
   memory = 2.5e+08,
   threads = NULL
 )
 }
 \arguments{
 \item{shards}{A list or vector with an element for each shard, such as a path. Errors call a shard by its name, if
-it has one.}
+it has one. Or a \link[=rkmeans-lazy]{lazy table} of a database, Arrow or Spark, which is never collected.}
 
 \item{centers}{Integer: the number of clusters. Or a data frame or matrix of starting centres, as for \code{\link[=rkmeans]{rkmeans()}}.}
 
@@ -65,7 +65,8 @@ to find their levels, up to 100,000 each. Calls that learn from all rows, such a
 \item{distance}{String: as in \code{\link[=rkmeans]{rkmeans()}}, but for \code{"manhattan"} and \code{"wasserstein"}, whose medians do not follow
 from sums.}
 
-\item{labels}{Logical: whether the fit has a label for each row. That takes 4 bytes a row.}
+\item{labels}{Logical or \code{NULL}: whether the fit has a label for each row, which takes 4 bytes a row. By default it
+has, unless \code{shards} is a lazy table.}
 
 \item{memory}{Number: how many bytes of rows this process may keep, besides the shard that it is reading. More
 memory saves reads. A sample of 200 rows a cluster, at least 4,000, is always kept.}
@@ -125,4 +126,7 @@ unlink(paths)
 \references{
 Bachem, O., Lucic, M. and Krause, A. (2018). Scalable k-means clustering via lightweight coresets. \emph{KDD 2018},
 1119-1127.
+}
+\seealso{
+\code{vignette("large-data")}
 }

@@ -36,6 +36,7 @@ A ratio that grows from batch to batch says that the data has drifted.
 \item \code{augment()}: any row names as \code{.rownames}, the data, the factor \code{.cluster}, and \code{.distance}, the
 \link[=predict.rkmeans]{distance} to that cluster's centre. It is \code{NA}, with a message, if \code{data} does not hold the
 clustered values. The columns of a sparse matrix are left out, as they would become dense. An sf table stays one.
+So does a \link[=rkmeans-lazy]{lazy table}, whose own engine labels the rows.
 }
 }
 \description{

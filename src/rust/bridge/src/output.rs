@@ -6,7 +6,7 @@ use rkmeans_core::distance::Moments;
 use rkmeans_core::{Error, LEFT_OUT};
 
 use crate::failure::Outcome;
-use crate::r_api::{catching, Rf_allocVector, Sexp, INTEGER, REAL};
+use crate::r_api::{catching, Rf_allocVector, Sexp, INTEGER, RAW, REAL};
 
 /// The guard takes some microseconds, which a small fit would notice.
 const GUARDED_LENGTH: usize = 1 << 16;
@@ -19,6 +19,11 @@ pub trait Element: Copy {
     /// R's code for vectors of this type, and its function for their values.
     const KIND: u32;
     const VALUES: unsafe extern "C" fn(Sexp) -> *mut Self;
+}
+
+impl Element for u8 {
+    const KIND: u32 = 24;
+    const VALUES: unsafe extern "C" fn(Sexp) -> *mut Self = RAW;
 }
 
 impl Element for i32 {

@@ -14,6 +14,7 @@ extern "C" {
     pub fn DATAPTR_OR_NULL(vector: Sexp) -> *const c_void;
     pub fn REAL(vector: Sexp) -> *mut f64;
     pub fn INTEGER(vector: Sexp) -> *mut i32;
+    pub fn RAW(vector: Sexp) -> *mut u8;
     pub fn VECTOR_ELT(list: Sexp, at: isize) -> Sexp;
     pub fn STRING_ELT(strings: Sexp, at: isize) -> Sexp;
     pub fn R_CHAR(string: Sexp) -> *const c_char;

@@ -11,13 +11,6 @@ use crate::values::{doubles, field, integers};
 
 const STRINGS_PER_CHECK: usize = 1 << 12;
 
-impl Element for u8 {
-    const KIND: u32 = 24;
-    fn values(vector: &mut Robj) -> Option<&mut [Self]> {
-        vector.as_raw_slice_mut()
-    }
-}
-
 /// A named list, whose vectors can be borrowed for as long as it lives.
 pub struct Record(pub List);
 
