@@ -7,7 +7,7 @@ FEATURES = $(shell $(WITH_R) rustc --version | awk -F . '$$2 >= 89 { print "--fe
 export RKMEANS_TARGET_DIR ?= $(CURDIR)/.build/target
 export CARGO_TARGET_DIR = $(RKMEANS_TARGET_DIR)
 
-.PHONY: demo install test test-rust test-r test-arm docs lint bench dist check
+.PHONY: demo install test test-rust test-r test-spark test-arm docs lint bench dist check
 
 demo: install
 	$(WITH_R) Rscript tools/demo.R .build/demo.png
@@ -24,6 +24,10 @@ test-rust:
 # FILTER=parity runs only the test files whose names match.
 test-r: install
 	NOT_CRAN=true $(WITH_R) Rscript -e 'testthat::test_local(filter = "$(FILTER)", load_package = "installed", reporter = "check")'
+
+# The tests of lazy tables on a local Spark, which the first run installs.
+test-spark: install
+	NOT_CRAN=true tools/with-spark Rscript -e 'testthat::test_local(filter = "lazy", load_package = "installed", reporter = "check")'
 
 # The core's tests on NEON, under emulation.
 test-arm:

@@ -42,6 +42,9 @@ arrow_term <- function(term, prefix) {
     choose = cases(lapply(positions, is_first), parts[-1L]),
     integer = parts[[1L]]$cast(arrow::int32()),
     trim = make("utf8_trim", parts[[1L]], options = list(characters = term[[3L]])),
+    squared_gap = make("multiply", args = rep(list(make("subtract", args = parts)), 2L)),
+    not_nan = cases(list(make("invert", make("is_nan", parts[[1L]]))), parts),
+    apart = ,
     opaque = parts[[1L]],
     sum = ,
     all = Reduce(function(a, b) make(arrow_functions[[name]], a, b), parts),
@@ -62,11 +65,25 @@ arrow_query <- function(table, stages, columns) {
     expressions <- stats::setNames(lapply(terms, arrow_term, prefix), names)
     do.call(dplyr::mutate, c(list(query), expressions))
   }
-  for (stage in link_stages(stages, columns)) {
+  stages <- link_stages(c(stages, list(columns)))
+  columns <- stages[[length(stages)]]
+  for (stage in stages[-length(stages)]) {
     stage <- stage[!mapply(identical, stage, symbols_of(stage))]
     query <- add(query, stage, paste0(prefix, names(stage)))
   }
   dplyr::select(add(query, columns, names(columns)), dplyr::all_of(union(lazy_names(table), names(columns))))
+}
+
+#' A scanner gives the rows in the same order each time, which a query does not. But it ignores `arrange()`, and would
+#' compute a join or a summary in memory.
+#' @param table A lazy table.
+#' @return Logical: whether a scanner can read it.
+#' @noRd
+is_scan <- function(table) {
+  if (!inherits(table, "arrow_dplyr_query")) {
+    return(inherits(table, "Dataset"))
+  }
+  !inherits(table$.data, "arrow_dplyr_query") && length(table$arrange_vars) == 0L
 }
 
 #' @inheritParams arrow_query
@@ -75,14 +92,12 @@ arrow_query <- function(table, stages, columns) {
 #' @noRd
 stream_pool <- function(table, needed, threads) {
   home <- new_home(as.data.frame, threads, noun = "batch")
-  table <- dplyr::ungroup(select_lazy(table, needed))
+  table <- dplyr::select(dplyr::ungroup(select_lazy(table, needed)), dplyr::everything())
   reader <- NULL
   release <- function() if (!is.null(reader)) reader$Close()
   run <- function(step, job, ...) {
     release()
-    # A scanner keeps the order of the batches, and so the sample, but would compute a join or a summary in memory.
-    is_scan <- !inherits(table, "arrow_dplyr_query") || !inherits(table$.data, "arrow_dplyr_query")
-    reader <<- in_engine(arrow::as_record_batch_reader(if (is_scan) arrow::Scanner$create(table) else table))
+    reader <<- in_engine(arrow::as_record_batch_reader(if (is_scan(table)) arrow::Scanner$create(table) else table))
     index <- 0L
     batches <- function() {
       batch <- in_engine(reader$read_next_batch())

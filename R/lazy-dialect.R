@@ -32,18 +32,32 @@ symbols_of <- function(stage) {
 }
 
 #' Have each stage give just what later ones need, which it computes or else passes on
-#' @param stages A list of stages.
-#' @param wanted A list of the terms that follow the last.
-#' @return A list of stages, without those that only pass columns on.
+#' @param stages A list of stages, of which the last is the result.
+#' @return A list of stages, without those before the last that only pass columns on.
 #' @noRd
-link_stages <- function(stages, wanted) {
-  for (i in rev(seq_along(stages))) {
+link_stages <- function(stages) {
+  stages <- without_renaming(stages)
+  wanted <- stages[[length(stages)]]
+  for (i in rev(seq_along(stages))[-1L]) {
     needed <- all.vars(term_of("c", wanted))
     stage <- stages[[i]][intersect(needed, names(stages[[i]]))]
     if (length(stage) > 0L) wanted <- c(stage, sapply(setdiff(needed, names(stage)), as.name, simplify = FALSE))
     stages[i] <- list(if (length(stage) > 0L) wanted)
   }
   Filter(Negate(is.null), stages)
+}
+
+#' Spark's optimiser takes twice as long for every column that is given a second name
+#' @inheritParams link_stages
+#' @return The stages, in which each column goes by its first name.
+#' @noRd
+without_renaming <- function(stages) {
+  first_names <- list()
+  for (i in seq_along(stages)) {
+    stages[[i]] <- lapply(stages[[i]], function(term) do.call(substitute, list(term, first_names)))
+    first_names <- c(first_names, Filter(is.name, stages[[i]]))
+  }
+  stages
 }
 
 #' @param table A lazy table.

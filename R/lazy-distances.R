@@ -89,9 +89,10 @@ gap_term <- function(center, z, distance) {
     # The engine's stand-in for the logarithm of 0.
     return(call("-", quote(entropy), dot_term(pmax(log(pmax(center, 0)), -750), z)))
   }
-  gaps <- Map(function(z, center) call("-", z, center), z, center)
   is_absolute <- distance %in% c("manhattan", "wasserstein")
-  term_of("sum", lapply(gaps, function(gap) if (is_absolute) call("abs", gap) else call("*", gap, gap)))
+  term_of("sum", Map(z, center, f = function(z, center) {
+    if (is_absolute) call("abs", call("-", z, center)) else call("squared_gap", z, center)
+  }))
 }
 
 #' @param gap A term from `gap_term()`.
@@ -107,7 +108,8 @@ loss_term <- function(gap, distance) {
 #' @return A list of stages that give the gaps `d1`, `d2` and so on, the `least` of them, and the `label`.
 #' @noRd
 nearest_stages <- function(centers, z, distance) {
-  gaps <- numbered("d", apply(unname(centers), 1L, gap_term, z, distance, simplify = FALSE))
+  gap_from <- function(center) call("apart", gap_term(center, z, distance))
+  gaps <- numbered("d", apply(unname(centers), 1L, gap_from, simplify = FALSE))
   entropy <- term_of("sum", lapply(z, function(z) bquote(.(z) * log(when(.(z) > 0, .(z), 1)))))
   d <- symbols_of(gaps)
   label <- term_of("match", c(quote(least), d))

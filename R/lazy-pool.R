@@ -41,19 +41,28 @@ query_pool <- function(table, first) {
   list(run = run, release = tune_engine(database$connection))
 }
 
-#' Spark compiles a whole query into one method, which Java then interprets if it is long
+# Without these, Spark interprets long methods, infers constraints that no query here can use, and meets a `LIMIT` by
+# reading one partition at first.
+spark_settings <- c(
+  spark.sql.codegen.hugeMethodLimit = "8000", spark.sql.constraintPropagation.enabled = "false",
+  spark.sql.limit.initialNumPartitions = "1000000"
+)
+
 #' @param connection A connection.
-#' @return A function that undoes any change.
+#' @return A function that undoes any change to its settings.
 #' @noRd
 tune_engine <- function(connection) {
   if (!inherits(connection, "spark_connection")) {
     return(function() NULL)
   }
   settings <- sparklyr::invoke(sparklyr::spark_session(connection), "conf")
-  name <- "spark.sql.codegen.hugeMethodLimit"
-  former <- sparklyr::invoke(settings, "get", name)
-  sparklyr::invoke(settings, "set", name, "8000")
-  function() sparklyr::invoke(settings, "set", name, former)
+  unset <- "<undefined>"
+  put <- function(name, value) {
+    if (value == unset) sparklyr::invoke(settings, "unset", name) else sparklyr::invoke(settings, "set", name, value)
+  }
+  former <- sapply(names(spark_settings), function(name) sparklyr::invoke(settings, "get", name, unset))
+  Map(put, names(spark_settings), spark_settings)
+  function() Map(put, names(former), former)
 }
 
 #' @param database A database, with its `first` rows.
@@ -66,7 +75,13 @@ tally_query <- function(database, job, variables) {
     columns <- list(level = quote(level), n = quote(total(1)))
     stages <- list(list(level = level$term))
     found <- sql_result(database, stages, columns, group = quote(level), limit = most_shared_levels + 2)
-    stats::setNames(as.double(found$n), as.character(if (level$type == "logical") found$level != 0 else found$level))
+    text <- switch(level$type,
+      logical = as.character(found$level != 0),
+      whole = ifelse(is.na(found$level), NA, sprintf("%.0f", found$level)),
+      as.character(found$level)
+    )
+    declared <- declared_levels(code, variables$bindings, database$first)
+    stats::setNames(as.double(found$n), text)[length(declared) == 0L | text %in% declared]
   })
 }
 
@@ -79,7 +94,7 @@ row_stages <- function(database, job) {
   names <- encoded %||% job$selected %||% setdiff(names(database$first), job$weights)
   check_query_size(job$k, length(names))
   rows <- variable_stages(job$encoding, names, database$first)
-  weight <- if (is.null(job$weights)) 1 else call("number", job$weights)
+  weight <- if (is.null(job$weights)) 1 else call("not_nan", call("number", job$weights))
   present <- lapply(c(symbols_of(rows$values), quote(weight)), function(value) call("!", call("is.na", value)))
   # As in memory, scaling comes before a direction is taken, but after rows are left out.
   measurable <- if (job$na.rm || !job$scale) measurable_terms(symbols_of(rows$columns), job$distance)
@@ -135,7 +150,7 @@ aggregate_terms <- function(database, stages, groups, where = NULL) {
 #' @noRd
 check_surveyed <- function(found, titles, job) {
   weights <- found$weights[1:2]
-  if (any(weights < 0 | is.infinite(weights) | is.nan(weights), na.rm = TRUE)) {
+  if (any(weights < 0 | is.infinite(weights), na.rm = TRUE)) {
     abort("argument", "`weights` must be finite and not negative, but they reach ", paste(weights, collapse = " and "))
   }
   hint <- "Use `na.rm = TRUE` to leave those rows out."

@@ -1,10 +1,17 @@
 #' Have a lazy table's engine label its rows
 #' @param fit An object of class `"rkmeans"`.
 #' @param table A lazy table.
+#' @param is_new Logical: whether it was given as `newdata`, and not as the rows that were clustered.
 #' @return A lazy table with `.cluster` and `.distance`, which are missing where `predict()` gives `NA`.
 #' @noRd
-augment_lazy <- function(fit, table) {
+augment_lazy <- function(fit, table, is_new) {
   details <- fit$details
+  if (!is_new && !is.null(details$method$size %||% details$method$trim)) {
+    abort(
+      "translation", "The table's engine gives each row its nearest centre, which a fit with `size` or `trim` does not.",
+      hint = "Pass the table as `newdata` if that will do. For the fit's own labels, `collect()` it before you fit."
+    )
+  }
   distance <- fit_distance(fit)
   if (isTRUE(details$by_cells)) {
     abort("translation", 'The table\'s engine has no translation for `na.rm = "cells"`.', hint = "Use `predict()`.")
@@ -12,8 +19,10 @@ augment_lazy <- function(fit, table) {
   check_query_size(nrow(fit$centers), ncol(fit$centers))
   names <- matchable_names(fit$centers)
   first <- collect_lazy(table, details$encoding$inputs %||% names, peeked_rows)
-  # The first rows show whether the columns are there, and of the right types.
-  checked <- suppressMessages(suppressWarnings(new_rows(unclass(fit), first)))
+  # The first rows show whether the columns are there, with the right types and units. They cannot list all new levels.
+  checked <- new_rows(unclass(fit), first) |>
+    suppressMessages("rkmeans_message_new_level") |>
+    suppressWarnings("simpleWarning")
   variables <- variable_stages(details$encoding, names %||% names(first), first)
   layout <- scoring_layout(checked$fit)
 

@@ -9,20 +9,31 @@ sql_templates <- list(
     `<` = "(%s < %s)", `<=` = "(%s <= %s)", `>` = "(%s > %s)", `>=` = "(%s >= %s)", `==` = "(%s = %s)",
     `!=` = "(%s <> %s)", `|` = "(%s OR %s)", `!` = "(NOT %s)", is.na = "(%s IS NULL)", or_else = "COALESCE(%s, %s)",
     abs = "ABS(%s)", sqrt = "SQRT(%s)", log = "LN(%s)", exp = "EXP(%s)", trim = "TRIM(%s, %s)",
-    total = "SUM(%s)", min = "MIN(%s)", max = "MAX(%s)",
+    squared_gap = "((%1$s - %2$s) * (%1$s - %2$s))", not_nan = "NULLIF(%s, CAST('NaN' AS DOUBLE PRECISION))",
+    infinity = "CAST('Infinity' AS DOUBLE PRECISION)", total = "SUM(%s)", min = "MIN(%s)", max = "MAX(%s)",
     sum = "+", all = "AND", least = "LEAST", greatest = "GREATEST",
     # A low-discrepancy sequence, whose step is the golden ratio. Unlike RANDOM(), it follows `set.seed()`.
     uniform = "((ROW_NUMBER() OVER () %% 2147483647 * 1327217884 + %s) %% 2147483647 / 2147483647e0)",
     # An optimiser copies a term into every place that uses it, which multiplies the work with each stage. A `fence`
     # after a stage keeps it from merging stages, and an `opaque` term from moving a filter down through them.
-    fence = " OFFSET 0", opaque = "%s"
+    fence = " OFFSET 0", opaque = "%s", apart = "%s"
   ),
   duckdb_connection = c(seconds = "(EPOCH_US(%s) / 1e6)", fence = "", opaque = "CASE WHEN RANDOM() < 2 THEN %s END"),
-  SQLiteConnection = c(log = "LOG(%s)", least = "MIN", greatest = "MAX", fence = " LIMIT -1 OFFSET 0"),
+  SQLiteConnection = c(
+    # Any column may hold text, which a cast would turn into 0. Dates and times are stored as numbers or as text.
+    number = "CASE WHEN TYPEOF(%1$s) IN ('integer', 'real') THEN CAST(%1$s AS REAL) END",
+    days = "CASE WHEN TYPEOF(%1$s) = 'text' THEN JULIANDAY(%1$s) - 2440587.5 ELSE CAST(%1$s AS REAL) END",
+    seconds = "CASE WHEN TYPEOF(%1$s) = 'text' THEN UNIXEPOCH(%1$s, 'subsec') ELSE CAST(%1$s AS REAL) END",
+    not_nan = "%s", infinity = "9e999", log = "LOG(%s)", least = "MIN", greatest = "MAX", fence = " LIMIT -1 OFFSET 0"
+  ),
   spark_connection = c(
     number = "CAST(%s AS DOUBLE)", text = "CAST(%s AS STRING)", trim = "BTRIM(%s, %s)",
-    days = "CAST(UNIX_DATE(%s) AS DOUBLE)", seconds = "(UNIX_MICROS(%s) / 1e6)", uniform = "RAND(%s)", fence = "",
-    opaque = "CASE WHEN SPARK_PARTITION_ID() >= 0 THEN %s END"
+    days = "CAST(UNIX_DATE(%s) AS DOUBLE)", seconds = "(UNIX_MICROS(CAST(%s AS TIMESTAMP)) / 1e6)",
+    not_nan = "NANVL(%s, NULL)", infinity = "CAST('Infinity' AS DOUBLE)", uniform = "RAND(%s)", fence = "",
+    opaque = "CASE WHEN SPARK_PARTITION_ID() >= 0 THEN %s END", row_id = "MONOTONICALLY_INCREASING_ID()",
+    # Spark makes one Java method of a query, which is not compiled if it is long. But whatever is written twice gets
+    # a method of its own: that is wanted for a term that is set `apart`, and wasteful for each difference in it.
+    apart = "LEAST(%1$s, %1$s)", squared_gap = "((%1$s - %2$s) * (%1$s + -%2$s))"
   )
 )
 sql_folds <- c("sum", "all", "least", "greatest")
@@ -48,9 +59,9 @@ as_database <- function(table) {
 sql_term <- function(term, database) {
   if (!is.call(term)) {
     return(switch(typeof(term),
-      double = sprintf(if (term < 0) "(%.16e)" else "%.16e", term + 0),
+      double = sql_number(term, database),
       symbol = paste0(database$prefix, as.character(term)),
-      character = as.character(DBI::dbQuoteString(database$connection, term)),
+      character = sql_text(term, database),
       as.character(term)
     ))
   }
@@ -86,11 +97,36 @@ sql_fold <- function(operator, parts) {
   join(vapply(split(parts, (seq_along(parts) - 1L) %/% 100L), join, "", USE.NAMES = FALSE))
 }
 
+#' @param number A double.
+#' @inheritParams sql_term
+#' @return A string.
+#' @noRd
+sql_number <- function(number, database) {
+  size <- if (is.finite(number)) sprintf("%.16e", abs(number)) else database$templates[["infinity"]]
+  if (number < 0) paste0("(-", size, ")") else size
+}
+
+#' @param text String.
+#' @inheritParams sql_term
+#' @return A string: its literal.
+#' @noRd
+sql_text <- function(text, database) {
+  # Spark reads escapes and `${variables}` within quotes, and sparklyr guards against neither.
+  if (inherits(database$connection, "spark_connection") && grepl("[\\$]", text)) {
+    return(paste0("CAST(X'", paste(charToRaw(enc2utf8(text)), collapse = ""), "' AS STRING)"))
+  }
+  as.character(DBI::dbQuoteString(database$connection, text))
+}
+
 #' @param names Character vector: columns of the user's.
 #' @inheritParams sql_term
 #' @return A character vector of identifiers.
 #' @noRd
 sql_names <- function(names, database) {
+  unsafe <- if (inherits(database$connection, "spark_connection")) grep("`|\\$\\{", names, value = TRUE)
+  if (length(unsafe) > 0L) {
+    abort("translation", "sparklyr cannot quote the name ", enumerate(unsafe, '"'), ".", hint = "Rename the column.")
+  }
   vapply(names, function(name) as.character(DBI::dbQuoteIdentifier(database$connection, name)), "", USE.NAMES = FALSE)
 }
 
@@ -105,18 +141,22 @@ sql_names <- function(names, database) {
 sql_query <- function(database, stages, columns, where = NULL, group = NULL, descending = NULL, limit = NULL,
                       keep = NULL) {
   select <- function(terms, names, from) {
-    columns <- c(sql_names(keep, database), paste(vapply(terms, sql_term, "", database), "AS", names))
+    columns <- vapply(terms, sql_term, "", database)
+    columns <- c(sql_names(keep, database), ifelse(columns == names, names, paste(columns, "AS", names)))
     paste0("SELECT ", toString(columns), "\nFROM (", from, ") AS q")
   }
-  clause <- function(words, term, end = "") if (!is.null(term)) paste0("\n", words, " ", sql_term(term, database), end)
+  clauses <- c(WHERE = where, `GROUP BY` = group, `ORDER BY` = descending)
+  stages <- link_stages(c(stages, list(c(columns, clauses))))
   query <- database$query
-  for (stage in link_stages(stages, c(columns, where, group, descending))) {
+  for (stage in stages[-length(stages)]) {
     query <- paste0(select(stage, paste0(database$prefix, names(stage)), query), database$templates[["fence"]])
   }
-  paste0(
-    select(columns, sql_names(names(columns), database), query), clause("WHERE", where), clause("GROUP BY", group),
-    clause("ORDER BY", descending, " DESC"), if (!is.null(limit)) sprintf("\nLIMIT %.0f", min(limit, 2e9))
-  )
+  result <- stages[[length(stages)]]
+  clauses <- paste(names(clauses), vapply(result[-seq_along(columns)], sql_term, "", database))
+  paste(collapse = " ", c(
+    select(result[seq_along(columns)], sql_names(names(columns), database), query), clauses,
+    if (!is.null(descending)) "DESC", if (!is.null(limit)) sprintf("LIMIT %.0f", min(limit, 2e9))
+  ))
 }
 
 #' @inheritParams sql_query

@@ -74,7 +74,24 @@ select_lazy <- function(x, wanted) {
 #' @noRd
 collect_lazy <- function(x, wanted = NULL, rows = NULL) {
   x <- select_lazy(x, wanted)
-  in_engine(dplyr::collect(if (is.null(rows)) x else utils::head(x, rows)))
+  if (is.null(rows)) {
+    return(in_engine(dplyr::collect(if (is_scan(x)) arrow::Scanner$create(x)$ToTable() else x)))
+  }
+  first <- in_engine(dplyr::collect(utils::head(x, rows)))
+  if (inherits(x, "tbl_sql") && inherits(dbplyr::remote_con(x), "SQLiteConnection")) find_types(first, x) else first
+}
+
+#' In SQLite, a computed column has no type until a value shows it
+#' @param first A data frame with the first rows of `x`.
+#' @inheritParams lazy_names
+#' @return `first`, whose missing values have the types of the later ones.
+#' @noRd
+find_types <- function(first, x) {
+  for (name in names(Filter(function(column) is.logical(column) && all(is.na(column)), first))) {
+    present <- do.call(dplyr::filter, list(select_lazy(x, name), bquote(!is.na(.(as.name(name))))))
+    first[[name]] <- in_engine(dplyr::collect(utils::head(present, 1L)))[[name]][rep(NA_integer_, nrow(first))]
+  }
+  first
 }
 
 #' Collect what `as_table()` needs, once the first rows have shown that it will do

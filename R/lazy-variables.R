@@ -52,9 +52,10 @@ abort_untranslated <- function(code) {
 variable_term <- function(code, coding, bindings, first) {
   if (!is.null(coding$levels)) {
     level <- level_term(code, bindings, first)
-    if (level$type == "text") level$term <- call("trim", level$term, " \t\r\n")
-    literals <- if (level$type == "text") coding$levels else level_numbers(coding$levels)
-    return(term_of("match", c(level$term, as.list(literals))))
+    if (level$type == "text") {
+      return(term_of("match", c(call("trim", level$term, " \t\r\n"), as.list(coding$levels))))
+    }
+    return(number_match_term(level$term, coding$levels))
   }
   if (coding$kind %in% c("date", "time") && is.name(code)) {
     return(call(if (coding$kind == "date") "days" else "seconds", as.character(code)))
@@ -63,34 +64,42 @@ variable_term <- function(code, coding, bindings, first) {
   finite_term(number_term(code, bindings, first))
 }
 
+#' @param term A term that gives a number.
 #' @param levels Character vector.
-#' @return The numbers that they stand for. A level that is text gets one that no row will have.
+#' @return A term for the position of the level that stands for it.
 #' @noRd
-level_numbers <- function(levels) {
-  numbers <- suppressWarnings(ifelse(levels %in% c("TRUE", "FALSE"), levels == "TRUE", as.double(levels)))
-  replace(as.double(numbers), !is.finite(numbers), .Machine$double.xmax)
+number_match_term <- function(term, levels) {
+  numbers <- suppressWarnings(as.double(ifelse(levels %in% c("TRUE", "FALSE"), levels == "TRUE", as.double(levels))))
+  # A level that is text gets a number that no row will have.
+  numbers[is.na(numbers)] <- .Machine$double.xmax
+  if (all(numbers == round(numbers))) {
+    return(term_of("match", c(term, as.list(numbers))))
+  }
+  # A level has only 15 digits.
+  is_near <- function(number) bquote(when(abs(.(term) - .(number)) <= .(5e-15 * abs(number)), 1))
+  term_of("match", c(1, lapply(numbers, is_near)))
 }
 
 #' @inheritParams variable_term
-#' @return A list of the `term` whose values are the levels, and their `type`: "text", "numeric" or "logical".
+#' @return A list of the `term` whose values are the levels, and their `type`: "text", "logical", "whole" or "double".
 #' @noRd
 level_term <- function(code, bindings, first) {
   is_wrapped <- is.call(code) && deparse1(code[[1L]]) %in% c("factor", "ordered", "as.factor", "as.character")
   # With `labels`, the levels would not be the values.
   if (is_wrapped && sum(names(code) %in% c("levels", "ordered")) == length(code) - 2L) code <- code[[2L]]
-  values <- evaluate_code(code, bindings, first)
-  if (is.name(code) && (!is_numbers(values) || is.logical(values) && all(is.na(values)))) {
+  if (is_text_column(code, first)) {
     return(list(term = call("text", as.character(code)), type = "text"))
   }
-  list(term = number_term(code, bindings, first), type = if (is.logical(values)) "logical" else "numeric")
+  values <- evaluate_code(code, bindings, first)
+  type <- if (is.logical(values)) "logical" else if (inherits(values, c("integer", "integer64"))) "whole" else "double"
+  list(term = number_term(code, bindings, first), type = type)
 }
 
 #' @inheritParams variable_term
-#' @return What R makes of the code on the first rows.
+#' @return Logical: whether the code just names a column of text, or a factor.
 #' @noRd
-evaluate_code <- function(code, bindings, first) {
-  variables <- list(code = stats::setNames(list(code), deparse1(code)), inputs = names(first), bindings = bindings)
-  suppressWarnings(evaluate_variables(variables, as.list(first), "newdata"))[[1L]]
+is_text_column <- function(code, first) {
+  is.name(code) && (is.character(first[[as.character(code)]]) || is.factor(first[[as.character(code)]]))
 }
 
 #' @param term A term.
@@ -101,7 +110,7 @@ finite_term <- function(term) {
 }
 
 #' @inheritParams variable_term
-#' @return A term that gives a double, with 1 and 0 for true and false, and is missing where R has no finite number.
+#' @return A term that gives a double, with 1 and 0 for true and false, and is missing or NaN where R's is.
 #' @noRd
 number_term <- function(code, bindings, first) {
   term <- if (!any(all.vars(code) %in% names(first))) {
@@ -126,10 +135,13 @@ call_term <- function(name, arguments, bindings, first) {
   if (is.null(rule) || !all(names(arguments) %in% c("", parameters)) || length(arguments) > length(parameters)) {
     return(NULL)
   }
-  if (name %in% c("==", "!=") && is.name(arguments[[1L]]) && is.character(arguments[[2L]])) {
+  if (name %in% c("==", "!=") && is_text_column(arguments[[1L]], first) && is.character(arguments[[2L]])) {
     return(rule(call("text", as.character(arguments[[1L]])), arguments[[2L]]))
   }
-  do.call(rule, lapply(arguments, number_term, bindings, first), quote = TRUE)
+  terms <- lapply(arguments, number_term, bindings, first)
+  # Engines take NaN for the greatest of numbers, so it must be missing before it is tested.
+  if (!name %in% nan_keepers) terms <- lapply(terms, function(term) if (is.call(term)) call("not_nan", term) else term)
+  do.call(rule, terms, quote = TRUE)
 }
 
 #' @param test A term that is true, false or missing.
@@ -139,13 +151,19 @@ truth_term <- function(test) {
   bquote(when(.(test), 1, when(!.(test), 0)))
 }
 
+nan_keepers <- c("(", "I", "as.numeric", "as.double", "+", "-", "*", "/", "abs", "scale")
+
 # Each takes the terms of a function's arguments, and gives its term or `NULL`. Engines raise an error outside a
-# function's domain, so the guards come first.
+# function's domain, so the guards come first. Infinities are kept, since code such as `pmin(a / b, 10)` mends them.
 number_rules <- local({
   binary <- function(name, wrap = identity) function(x, y) wrap(call(name, x, y))
   logarithm <- function(x, base = NULL) {
-    natural <- bquote(log(when(.(x) > 0, .(x))))
+    natural <- bquote(when(.(x) == 0, .(-Inf), log(when(.(x) > 0, .(x)))))
     if (is.null(base)) natural else if (is.double(base)) call("/", natural, log(base))
+  }
+  power <- function(x, y) {
+    if (y != round(y)) x <- bquote(when(.(x) >= 0, .(x)))
+    if (y < 0) bquote(when(.(x) == 0, Inf, when(.(x) != 0, .(x))^.(y))) else call("^", x, y)
   }
   extreme <- function(name) function(x, y) bquote(when(.(call(name, x, y)), .(x), when(!.(call(name, x, y)), .(y))))
   comparisons <- c("<", "<=", ">", ">=", "==", "!=")
@@ -154,17 +172,14 @@ number_rules <- local({
     `+` = function(x, y = 0) call("+", x, y),
     `-` = function(x, y = NULL) if (is.null(y)) call("-", 0, x) else call("-", x, y),
     `*` = binary("*"),
-    `/` = function(x, y) bquote(.(x) / when(.(y) != 0, .(y))),
-    `^` = function(x, y) {
-      domain <- if (is.double(y)) c(if (y != round(y)) call(">=", x, 0), if (y < 0) call("!=", x, 0))
-      if (is.double(y)) call("^", if (is.null(domain)) x else call("when", term_of("all", domain), x), y)
-    },
+    `/` = function(x, y) bquote(when(.(y) == 0, .(x) * Inf, .(x) / when(.(y) != 0, .(y)))),
+    `^` = function(x, y) if (is.double(y)) power(x, y),
     `&` = function(x, y) truth_term(bquote(all(.(x) != 0, .(y) != 0))),
     `|` = function(x, y) truth_term(bquote(.(x) != 0 | .(y) != 0)),
     `!` = function(x) truth_term(call("==", x, 0)),
     abs = function(x) call("abs", x),
     sqrt = function(x) bquote(sqrt(when(.(x) >= 0, .(x)))),
-    exp = function(x) bquote(when(.(x) < .(-708), 0, exp(when(abs(.(x)) < 709, .(x))))),
+    exp = function(x) bquote(when(.(x) < .(-708), 0, when(.(x) > 709.78, Inf, exp(when(abs(.(x)) <= 709.78, .(x)))))),
     log = logarithm,
     log2 = function(x) logarithm(x, 2),
     log10 = function(x) logarithm(x, 10),

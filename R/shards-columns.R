@@ -22,8 +22,8 @@ learn_columns <- function(pool, job, columns) {
     x <- as.data.frame(table_matrix(table))
   }
   encoding <- as_variables(columns, x)
-  check_nothing_learned(encoding$code)
   values <- evaluate_variables(encoding, as.list(x), "shard")
+  check_nothing_learned(encoding, values, x)
   check_row_wise(encoding, as.list(x), values, nrow(x))
   is_levels <- vapply(values, function(one) is.character(one) || is.factor(one) && !is.ordered(one), NA)
   if (any(is_levels)) {
@@ -36,18 +36,41 @@ learn_columns <- function(pool, job, columns) {
   c(job, if (all(is_plain)) list(selected = names(values)) else list(encoding = lay_out(encoding)))
 }
 
-#' Calls such as `scale()` and `poly()` would learn from the first rows alone
-#' @param code The `code` of a list from `as_variables()`, which is named as the user wrote it.
+#' Calls such as `scale()`, `poly()` and `ordered()` would learn from the first rows alone
+#' @param encoding A list from `as_variables()`, whose `code` is named as the user wrote it.
+#' @param values A list from `evaluate_variables()`.
+#' @param first A data frame with the first rows.
 #' @noRd
-check_nothing_learned <- function(code) {
-  code <- Filter(is.call, code)
-  learners <- names(code)[names(code) != vapply(code, deparse1, "")]
+check_nothing_learned <- function(encoding, values, first) {
+  learns <- function(code, name) {
+    name != deparse1(code) || is.ordered(values[[name]]) && length(declared_levels(code, encoding$bindings, first)) == 0L
+  }
+  code <- Filter(is.call, encoding$code)
+  learners <- names(code)[as.logical(Map(learns, code, names(code)))]
   if (length(learners) > 0L) {
     abort(
       "columns", enumerate(learners), " would have to learn from all rows at once.",
-      hint = "Write it out with fixed numbers, or use `scale = TRUE`."
+      hint = "Write it out with fixed numbers or `levels`, or use `scale = TRUE`."
     )
   }
+}
+
+#' @param code A symbol or a call.
+#' @param bindings A list: the constants and functions that the code uses.
+#' @inheritParams check_nothing_learned
+#' @return What R makes of the code on those rows.
+#' @noRd
+evaluate_code <- function(code, bindings, first) {
+  inputs <- intersect(all.vars(code), names(first))
+  variables <- list(code = stats::setNames(list(code), deparse1(code)), inputs = inputs, bindings = bindings)
+  suppressWarnings(evaluate_variables(variables, as.list(first), "newdata"))[[1L]]
+}
+
+#' @inheritParams evaluate_code
+#' @return A character vector or `NULL`: the levels that the code gives whatever the rows.
+#' @noRd
+declared_levels <- function(code, bindings, first) {
+  levels(evaluate_code(code, bindings, first[0L, , drop = FALSE]))
 }
 
 #' @param all,more Lists from `tally_step()`. `all` may be `NULL`.

@@ -76,7 +76,7 @@ glance.rkmeans <- function(x, ..., newdata = NULL) {
 augment.rkmeans <- function(x, data, newdata = NULL, ...) {
   check_dots_empty(..., .ignored = broom_arguments)
   if (is_lazy(newdata %||% if (!missing(data)) data)) {
-    return(augment_lazy(x, newdata %||% data))
+    return(augment_lazy(x, newdata %||% data, !is.null(newdata)))
   }
   if (!is.null(newdata)) {
     rows <- new_rows(x, newdata)

@@ -6,7 +6,13 @@ connect_to_spark <- function(folder, memory = "2G") {
   config[c("spark.driver.host", "spark.driver.bindAddress", "sparklyr.gateway.address")] <- "127.0.0.1"
   config[c("spark.ui.enabled", "spark.sql.catalogImplementation")] <- list("false", "in-memory")
   config[c("spark.sql.warehouse.dir", "sparklyr.shell.driver-memory")] <- list(folder, memory)
-  withr::with_dir(folder, sparklyr::spark_connect("local", config = config))
+  # On the default port it would join any Spark that is running. A busy machine is slow to answer.
+  config$sparklyr.gateway.port <- 20000L + Sys.getpid() %% 10000L
+  config[c("sparklyr.connect.timeout", "sparklyr.gateway.interval")] <- list(300L, 10L)
+  withr::with_dir(folder, withCallingHandlers(
+    sparklyr::spark_connect("local", config = config),
+    warning = function(warning) if (grepl("Spark UI", conditionMessage(warning))) invokeRestart("muffleWarning")
+  ))
 }
 
 spark_for_tests <- local({
@@ -36,7 +42,9 @@ local_lazy <- function(x, engine, frame = parent.frame()) {
     }
     return(dplyr::tbl(spark_for_tests(), dbplyr::sql(paste0("SELECT * FROM parquet.`", folder, "`"))))
   }
-  connection <- DBI::dbConnect(if (engine == "DuckDB") duckdb::duckdb() else RSQLite::SQLite())
+  connection <- switch(engine,
+    DuckDB = DBI::dbConnect(duckdb::duckdb()), SQLite = DBI::dbConnect(RSQLite::SQLite(), extended_types = TRUE)
+  )
   withr::defer(DBI::dbDisconnect(connection), frame)
   DBI::dbWriteTable(connection, "the rows", x)
   dplyr::tbl(connection, "the rows")
@@ -49,8 +57,8 @@ awkward_table <- function(n = 300L) {
     flag = stats::runif(n) < 0.3, kind = sample(c("O'Brien", 'say "hi"', "a\\b", "50% ?", "caf\u00e9"), n, TRUE),
     rk_d1 = 7, month = as.double(sample(12L, n, TRUE))
   ))
-  x$a[c(2L, 9L)] <- c(NA, Inf)
+  x$a[c(2L, 9L, 10L)] <- c(NA, Inf, NaN)
   x$b[20L] <- NA
-  x$kind[30:31] <- c(NA, " O'Brien\t")
+  x$kind[30:35] <- c(NA, " O'Brien\t", rep(c("${spark.master}", "a\\"), 2L))
   stats::setNames(x, c("id", "a", "select", "it's \"c\" %s", "flag", "kind", "rk_d1", "month"))
 }

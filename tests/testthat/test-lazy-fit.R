@@ -25,7 +25,7 @@ for (engine in lazy_engines) {
     x <- as.data.frame(abs(blobs(6000L, 3L, 3L, spread = 4)))
     x[1L, ] <- 0
     x[2:3, 1L] <- c(NA, -Inf)
-    x$w <- c(1, 1, 1, NA, 0, stats::rpois(5995L, 2))
+    x$w <- c(1, 1, 1, NA, 0, NaN, stats::rpois(5994L, 2))
     table <- local_lazy(x, engine)
     for (distance in c("euclidean", "cosine", "mahalanobis", "hellinger", "kl")) {
       scale <- distance %in% c("euclidean", "mahalanobis")
@@ -50,6 +50,22 @@ for (engine in lazy_engines) {
     expect_error(rkmeans_shards(dplyr::group_by(table, month), 2, columns = ~ . - kind), "ungroup")
   })
 
+  test_that(paste("levels are found in", engine, "as in memory, whatever their type"), {
+    x <- awkward_table()
+    x[c("shop", "rate", "late")] <- list(100000L * (x$id %% 3L), 0.1 * (x$id %% 4L), replace(x$flag, x$id > 4L, NA))
+    if (engine == "SQLite") x$late <- as.integer(x$late)
+    table <- local_lazy(x, engine)
+    formulas <- list(
+      ~ a + factor(shop) + factor(rate), ~ a + factor(late), ~ a + factor(month, levels = 1:4),
+      ~ a + ordered(month, levels = 12:1)
+    )
+    for (columns in formulas) {
+      start <- suppressMessages(rkmeans(x, 2, columns = columns, na.rm = TRUE))$centers + 0.1
+      expect_lazy_fit(table, x, start, columns = columns, na.rm = TRUE)
+    }
+    expect_error(rkmeans_shards(table, 2, columns = ~ ordered(month)), "would have to learn")
+  })
+
   test_that(paste("a fit in", engine, "finds small groups, and follows the seed"), {
     set.seed(1)
     groups <- c(sample.int(7L, 59997L, TRUE), 8L, 8L, 8L)
@@ -66,7 +82,7 @@ for (engine in lazy_engines) {
   test_that(paste("fits in memory collect from", engine, "only the columns that they need"), {
     x <- awkward_table()
     table <- local_lazy(x, engine)
-    rows <- dplyr::collect(table)
+    rows <- collect_lazy(table)
     collected <- character()
     collect <- dplyr::collect
     local_mocked_bindings(.package = "dplyr", collect = function(x, ...) {
@@ -104,6 +120,15 @@ for (engine in setdiff(lazy_engines, "Arrow")) {
     expect_error(rkmeans_shards(table, 601), class = "rkmeans_error_limit")
   })
 }
+
+test_that("text in a column of SQLite is missing, and a computed column gets its type from any row", {
+  skip_if_not("SQLite" %in% lazy_engines)
+  table <- local_lazy(data.frame(id = 1:300, a = 1:300 / 7), "SQLite")
+  DBI::dbExecute(dbplyr::remote_con(table), "UPDATE `the rows` SET a = 'NA' WHERE rowid = 200")
+  expect_error(rkmeans_shards(table, 2), "`a`: 1 value", class = "rkmeans_error_missing")
+  late <- dplyr::mutate(dplyr::arrange(table, id), kind = ifelse(id > 250L, ifelse(id > 270L, "b", "a"), NA))
+  expect_identical(sort(rkmeans_shards(late, 2, columns = "kind", na.rm = TRUE)$size), c(20L, 30L))
+})
 
 test_that("a query whose values change is an error, and a failing one keeps its cause", {
   skip_if_not("DuckDB" %in% lazy_engines)

@@ -30,7 +30,9 @@ for (engine in lazy_engines) {
     formulas <- list(
       ~ . - id, ~ factor(month) + factor(flag) + scale(select), ~ ordered(month, levels = 12:1) + I(kind == "O'Brien"),
       ~ log(a - 1) + sqrt(a - cutoff) + I(select / (month - 1)) + I(-select^2 / 99) + I((a - 2)^-0.5) + exp(-a),
-      ~ pmin(select, 20) + ifelse(is.na(select) | !flag & month >= 6, 0, log10(month)) + log1p(abs(a))
+      ~ pmin(select, 20) + ifelse(is.na(select) | !flag & month >= 6, 0, log10(month)) + log1p(abs(a)),
+      ~ pmin(select / (month - 1), 30) + pmax(log(month - 1), -1) + I(1 / (1 + exp(99 * month))) + pmin((month - 2)^-2, 5),
+      ~ month + is.na(a) + is.na((month - 1) / (month - 1)), ~ month + pmin(a, 2) + I(a > 1)
     )
     table <- local_lazy(x, engine)
     for (columns in formulas) {
@@ -55,6 +57,9 @@ for (engine in lazy_engines) {
     expect_identical(dplyr::group_vars(scored), "month")
     second <- dplyr::filter(dplyr::ungroup(augment(fit, newdata = scored)), .cluster == 2L)
     expect_setequal(dplyr::collect(second)$id, 100L + which(fit$cluster[-(1:100)] == 2L))
+    sorted <- dplyr::collect(augment(fit, newdata = dplyr::arrange(table, dplyr::desc(id))))
+    expect_identical(sorted$id, 300:1)
+    expect_identical(nrow(dplyr::collect(augment(fit, newdata = dplyr::filter(table, id < 0)))), 0L)
     named <- name_clusters(fit, c("it's", "b", "c"))
     found <- dplyr::collect(augment(named, newdata = table))
     expect_identical(found$.cluster[order(found$id)], c("it's", "b", "c")[fit$cluster])
@@ -70,11 +75,19 @@ for (engine in lazy_engines) {
       expect_error(augment(fit, newdata = table), paste0("no translation for `", name, "()`"), fixed = TRUE)
     }
     expect_error(augment(rkmeans(x[3:4], 2, na.rm = "cells"), newdata = table), "no translation.*cells")
+    expect_error(augment(rkmeans(x["month"], 2, trim = 0.1), table), "`size` or `trim`")
+    expect_scores(rkmeans(x["month"], 2, size = "equal"), table, x)
     expect_error(augment(rkmeans(six_rows, 2), newdata = table), "`b`", class = "rkmeans_error_columns")
   })
 }
 
-for (engine in setdiff(lazy_engines, "SQLite")) {
+for (engine in lazy_engines) {
+  test_that(paste(engine, "says when it converts the units of the rows"), {
+    x <- cbind(id = 1:50, USArrests)
+    fit <- rkmeans(scale(USArrests), 3)
+    expect_message(expect_scores(fit, local_lazy(x, engine), `row.names<-`(x, NULL)), class = "rkmeans_message_units")
+  })
+
   test_that(paste(engine, "scores dates, times and its own factors"), {
     x <- data.frame(id = 1:60, day = as.Date("1969-12-01") + 1:60, time = .POSIXct(1.7e9 + (60:1)^2 / 4, "UTC"))
     x$kind <- factor(x$id %% 3L, 2:0, c("z", "y", "x"))
