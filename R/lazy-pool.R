@@ -18,7 +18,9 @@ lazy_pool <- function(table, columns, weights, threads) {
   first <- collect_for_columns(table, columns %||% ~., peeked_rows, also = weights)
   if (nrow(first) == 0L) abort("data", "`shards` has no rows.")
   # The first rows show whether the columns hold numbers.
-  if (!is.null(weights)) check_weights(first[[weights]], nrow(first), na.rm = TRUE)
+  if (!is.null(weights) && !is_numbers(first[[weights]])) {
+    abort("argument", "`weights` must name a column of numbers, which ", enumerate(weights), " is not.")
+  }
   if (is.null(columns)) as_table(if (is.null(weights)) first else without_column(first, weights), "shards")
   pool <- if (inherits(table, "tbl_sql")) query_pool(table, first) else stream_pool(table, needed, threads)
   run <- pool$run

@@ -111,8 +111,9 @@ sql_number <- function(number, database) {
 #' @return A string: its literal.
 #' @noRd
 sql_text <- function(text, database) {
-  # Spark reads escapes and `${variables}` within quotes, and sparklyr guards against neither.
-  if (inherits(database$connection, "spark_connection") && grepl("[\\$]", text)) {
+  # Spark reads escapes and `${variables}` within quotes, and sparklyr neither guards against them
+  # nor can parse its own escaped quotes.
+  if (inherits(database$connection, "spark_connection") && grepl('[\\$"]', text)) {
     return(paste0("CAST(X'", paste(charToRaw(enc2utf8(text)), collapse = ""), "' AS STRING)"))
   }
   as.character(DBI::dbQuoteString(database$connection, text))

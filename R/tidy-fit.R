@@ -49,6 +49,7 @@ fit_for_data <- function(fit, data) {
 labelled_rows <- function(fit, data, newdata) {
   if (is.null(newdata)) {
     if (missing(data) && isS4(fit) && is_fit(fit)) data <- kept_data(fit)
+    if (!missing(data) && is_lazy(data)) data <- collect_lazy(data)
     fit <- as_fit(fit)
     check_data_rows(fit, data)
     return(list(data = as_known_class(data), argument = "data", fit = fit, aligned = fit_for_data(fit, data)))

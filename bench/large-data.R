@@ -1,4 +1,5 @@
-# Sparse input, mini-batches and shards. Arguments pick parts. The shards take 4 GB under tempdir(), and Linux.
+# Sparse input, mini-batches, shards, Parquet and DuckDB. Arguments pick parts, and memory is that of a fresh R only if
+# one part is run. It takes 4 GB under tempdir(), and Linux.
 
 source("bench/common.R")
 source("bench/inputs.R")
@@ -15,7 +16,7 @@ resident_megabytes <- function() {
   as.numeric(gsub("\\D", "", grep("^VmRSS", readLines("/proc/self/status"), value = TRUE))) / 1024
 }
 
-# All that has crossed the loopback interface, headers included. Local mirai workers do not use it.
+# All that has crossed the loopback interface, headers included.
 loopback_bytes <- function() as.numeric(readLines("/sys/class/net/lo/statistics/tx_bytes"))
 
 write_shards <- function(count, rows, centers, folder) {
@@ -27,16 +28,39 @@ write_shards <- function(count, rows, centers, folder) {
   }, "")
 }
 
-# The time and the traffic of one iteration, from two runs of different lengths.
-per_iteration <- function(shards, centers, workers, iterations = c(2L, 82L)) {
-  runs <- vapply(iterations, function(limit) {
-    bytes <- loopback_bytes()
-    time <- system.time(fit <- suppressMessages(suppressWarnings(
-      rkmeans_shards(shards, centers, identity, workers, iter.max = limit, labels = FALSE)
-    )))
-    c(iterations = min(fit$iter, limit), seconds = time[["elapsed"]], bytes = loopback_bytes() - bytes)
-  }, numeric(3L))
-  as.list((runs[-1L, 2L] - runs[-1L, 1L]) / diff(runs[1L, ]))
+# The value of some code, with how often it called a function of the package.
+counting <- function(name, code) {
+  calls <- 0L
+  count <- function() calls <<- calls + 1L
+  suppressMessages(trace(name, bquote(.(count)()), print = FALSE, where = asNamespace("rkmeans")))
+  on.exit(suppressMessages(untrace(name, where = asNamespace("rkmeans"))))
+  list(value = code, calls = calls)
+}
+
+# A fit of shards, with its time and the most memory that the process had.
+measured_fit <- function(...) {
+  gc()
+  peak <- resident_megabytes() + peak_megabytes(time <- system.time(fit <- rkmeans_shards(...))[["elapsed"]])
+  data.frame(rows = nobs(fit), iter = fit$iter, total = fit$tot.withinss, time, peak_megabytes = peak)
+}
+
+# Flights drawn with replacement and jittered, in the order of their dates, so that the files differ.
+many_flights <- function(n) {
+  x <- makers$flights()[[1L]]
+  x <- x[sort(sample.int(nrow(x), n, replace = TRUE)), ] + stats::rnorm(n * ncol(x), sd = 0.01)
+  stats::setNames(as.data.frame(x), flight_columns)
+}
+
+# A table of blobs, made inside DuckDB, whose cache counts as R's memory unless it is limited.
+duckdb_blobs <- function(n, d, k, frame = parent.frame()) {
+  path <- withr::local_tempfile(.local_envir = frame)
+  connection <- DBI::dbConnect(duckdb::duckdb(path, config = list(memory_limit = "250MB", threads = paste(threads))))
+  withr::defer(DBI::dbDisconnect(connection), frame)
+  centers <- matrix(stats::rnorm(k * d, sd = 4), k)
+  noise <- "SQRT(-2 * LN(1 - RANDOM())) * COS(2 * PI() * RANDOM())"
+  columns <- sprintf("[%s]::DOUBLE[][range %% %d + 1] + %s AS x%d", apply(centers, 2L, toString), k, noise, seq_len(d))
+  DBI::dbExecute(connection, sprintf("CREATE TABLE blobs AS SELECT %s FROM RANGE(%.0f)", toString(columns), n))
+  dplyr::tbl(connection, "blobs")
 }
 
 run_parts(list(
@@ -71,27 +95,52 @@ run_parts(list(
   },
   shards = function() {
     paths <- write_shards(100L, 5e5L, matrix(stats::rnorm(200L, sd = 4), 20L), withr::local_tempdir())
-    gc()
-    peak <- resident_megabytes() +
-      peak_megabytes(time <- system.time(fit <- rkmeans_shards(paths, 20L, readRDS, labels = FALSE))[["elapsed"]])
-    data.frame(gigabytes = sum(file.size(paths)) / 1e9, rows = nobs(fit), iter = fit$iter, time, peak_megabytes = peak)
+    run <- counting("shard_data", measured_fit(paths, 20L, readRDS, labels = FALSE))
+    cbind(gigabytes = sum(file.size(paths)) / 1e9, reads = run$calls / length(paths), run$value)
+  },
+  parquet = function() {
+    x <- many_flights(3e6)
+    paths <- file.path(withr::local_tempdir(), sprintf("%02d.parquet", 1:30))
+    Map(arrow::write_parquet, split(x, rep(seq_along(paths), each = 1e5)), paths)
+    memory <- 8 * prod(dim(x)) / 5
+    do.call(rbind, lapply(1:5, function(seed) {
+      reads <- stats::setNames(integer(length(paths)), paths)
+      read <- function(path) {
+        reads[[path]] <<- reads[[path]] + 1L
+        arrow::read_parquet(path)
+      }
+      fit <- function(fitter, ...) withr::with_seed(seed, timed(fitter(..., centers = 20L), budget = 0))
+      whole <- fit(rkmeans, x)
+      files <- fit(rkmeans_shards, paths, read = read, memory = memory)
+      dataset <- fit(rkmeans_shards, arrow::open_dataset(paths), memory = memory)
+      excess <- function(run) 100 * (run$value$tot.withinss / whole$value$tot.withinss - 1)
+      data.frame(
+        seed, in_memory = whole$seconds, files = files$seconds, most_reads = max(reads), percent_over = excess(files),
+        dataset = dataset$seconds, dataset_percent_over = excess(dataset)
+      )
+    }))
+  },
+  duckdb = function() {
+    table <- duckdb_blobs(5e7, 10L, 20L)
+    run <- counting("sql_result", measured_fit(table, 20L))
+    # Each column's noise has variance 1, so the true groups give 1.
+    cbind(queries = run$calls, run$value, over_true_groups = run$value$total / 5e8)
   },
   workers = function() {
-    x <- blobs(4e6, 10L, 100L, spread = 1)
-    sizes <- list(large = split.data.frame(x, rep(1:2, each = 2e6)), tiny = list(x[1:2e4, ], x[20001:4e4, ]))
-    no_delay <- function() {
-      withr::local_options(socketOptions = "no-delay")
-      parallel::makeCluster(2L, rscript_args = c("-e", shQuote("options(socketOptions = 'no-delay')")))
-    }
-    makers <- list(PSOCK = \() parallel::makeCluster(2L), `no delay` = no_delay, mirai = \() mirai::make_cluster(2L))
-    do.call(rbind, lapply(names(makers), function(kind) {
-      workers <- makers[[kind]]()
-      on.exit(parallel::stopCluster(workers))
-      rkmeans_shards(list(1:2), 1L, cluster = workers)
-      costs <- lapply(sizes, per_iteration, centers = x[1:100, ], workers = workers)
+    workers <- parallel::makeCluster(2L)
+    on.exit(parallel::stopCluster(workers))
+    rkmeans_shards(list(1:2), 1L, cluster = workers)
+    # The smaller budget keeps the share of these rows that the default keeps of a billion.
+    cases <- expand.grid(memory = c(250e6, 1e6), spread = c(4, 1))
+    do.call(rbind, Map(cases$spread, cases$memory, f = function(spread, memory) {
+      path <- withr::local_tempfile(fileext = c(".1", ".2"))
+      Map(saveRDS, split.data.frame(blobs(4e6, 10L, 20L, spread), rep(1:2, each = 2e6)), path, compress = FALSE)
+      bytes <- loopback_bytes()
+      run <- counting("broadcast", measured_fit(path, 20L, readRDS, workers, memory = memory, labels = FALSE))
+      # The first broadcast only prepares the workers.
       data.frame(
-        kind, seconds_for_2e6_rows_each = costs$large$seconds, seconds_for_2e4_rows_each = costs$tiny$seconds,
-        bytes_per_iteration = if (kind == "mirai") NA else costs$tiny$bytes
+        spread, memory, iter = run$value$iter, passes = run$calls - 1L, time = run$value$time,
+        megabytes_sent = (loopback_bytes() - bytes) / 1e6
       )
     }))
   }

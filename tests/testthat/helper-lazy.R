@@ -60,5 +60,7 @@ awkward_table <- function(n = 300L) {
   x$a[c(2L, 9L, 10L)] <- c(NA, Inf, NaN)
   x$b[20L] <- NA
   x$kind[30:35] <- c(NA, " O'Brien\t", rep(c("${spark.master}", "a\\"), 2L))
-  stats::setNames(x, c("id", "a", "select", "it's \"c\" %s", "flag", "kind", "rk_d1", "month"))
+  # sparklyr cannot open a table that has a lone quote in a name, nor select a name with a dot.
+  odd <- paste(if ("Spark" %in% lazy_engines) "just" else "it's.a", '"c" %s')
+  stats::setNames(x, c("id", "a", "select", odd, "flag", "kind", "rk_d1", "month"))
 }

@@ -45,6 +45,7 @@ for (engine in lazy_engines) {
     }
     expect_error(rkmeans_shards(table, 2), "`kind`", class = "rkmeans_error_data")
     expect_error(rkmeans_shards(table, 2, columns = ~ a + factor(id)), class = "rkmeans_error_identifier")
+    expect_error(rkmeans_shards(table, 2, columns = "month", weights = "kind"), "column of numbers")
     expect_error(rkmeans_shards(table, 2, columns = "month", labels = TRUE), class = "rkmeans_error_combination")
     expect_error(rkmeans_shards(dplyr::filter(table, id < 0), 2, columns = "a"), "no rows")
     expect_error(rkmeans_shards(dplyr::group_by(table, month), 2, columns = ~ . - kind), "ungroup")
@@ -97,6 +98,7 @@ for (engine in lazy_engines) {
     expect_identical(choose_k(table, 1:3, columns = c("month", "select"), na.rm = TRUE)$k, 1:3)
     expect_length(predict(rkmeans(rows["month"], 2), table), 300L)
     expect_setequal(collected, c("select", "month"))
+    expect_identical(cluster_profile(fits[[1L]], table), cluster_profile(fits[[1L]], rows))
     expect_error(rkmeans(table, 2), "`kind`", class = "rkmeans_error_data")
     expect_error(rkmeans(table, 2, columns = ~ . - nothing), "`nothing`")
   })
