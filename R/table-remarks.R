@@ -66,9 +66,12 @@ row_number_columns <- function(table) {
 #' @noRd
 counting_columns <- function(table) {
   n <- table$height
-  starts <- table_values(replace(table, "rows", n)) - n
-  counts_rows <- function(j) isTRUE(all(table_values(table, j) == starts[[j]] + seq_len(n)))
-  found <- Filter(counts_rows, which(starts == 0 | starts == -1, useNames = FALSE))
+  starts <- table_values(replace(table, "rows", 1L))
+  ends <- table_values(replace(table, "rows", n))
+  # One such column is enough to remark on, so a wide table's are not all read.
+  suspects <- utils::head(which(starts %in% 0:1 & ends == starts + n - 1, useNames = FALSE), 20L)
+  counts_rows <- function(values) isTRUE(all(values == values[[1L]] - 1 + seq_len(n)))
+  found <- suspects[unlist(map_columns(table, counts_rows, suspects))]
   if (length(found) > 0L) found
 }
 

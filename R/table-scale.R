@@ -79,7 +79,8 @@ table_moments <- function(table) {
     plain_moments(table_values(table, first:min(first + each - 1L, table$width)), n)
   }))
   is_safe <- moments[, 2L] > 1e-9 * abs(moments[, 1L]) & moments[, 2L] > 1e-100 & moments[, 2L] < 1e100
-  for (j in columns[is.na(is_safe) | !is_safe]) moments[j, ] <- column_moments(table_values(table, j))
+  unsafe <- columns[is.na(is_safe) | !is_safe]
+  if (length(unsafe) > 0L) moments[unsafe, ] <- do.call(rbind, map_columns(table, column_moments, unsafe))
   moments
 }
 
@@ -88,11 +89,9 @@ table_moments <- function(table) {
 #' @noRd
 finite_moments <- function(table) {
   moments <- table_moments(table)
-  for (j in which(lengths(missing_rows(table)) > 0L)) {
-    values <- table_values(table, j)
-    values <- values[is.finite(values)]
-    moments[j, ] <- if (length(values) > 0L) column_moments(values) else NA
-  }
+  of_finite <- function(values) if (any(is.finite(values))) column_moments(values[is.finite(values)]) else c(NA, NA)
+  holed <- which(lengths(missing_rows(table)) > 0L)
+  if (length(holed) > 0L) moments[holed, ] <- do.call(rbind, map_columns(table, of_finite, holed))
   moments
 }
 

@@ -133,14 +133,15 @@ check_not_empty <- function(table) {
 #' Apply a function to each column of a dense table, over the rows in use
 #' @param table A table.
 #' @param f Function of a numeric vector.
+#' @param columns Integer vector: which of the table's columns.
 #' @return A list.
 #' @noRd
-map_columns <- function(table, f) {
+map_columns <- function(table, f, columns = seq_len(table$width)) {
   widths <- if (length(table$blocks) == 1L && table$height == 1L) length(table$blocks[[1L]]) else
     vapply(table$blocks, NCOL, 1L)
   block <- rep(seq_along(widths), widths)
   within <- sequence(widths)
-  lapply(table$columns %||% seq_along(block), function(j) {
+  lapply(table$columns[columns] %||% columns, function(j) {
     values <- table$blocks[[block[[j]]]]
     if (widths[[block[[j]]]] > 1L) values <- if (is.matrix(values)) values[, within[[j]]] else values[[within[[j]]]]
     f(if (is.null(table$rows)) values else values[table$rows])
@@ -164,16 +165,16 @@ table_matrix <- function(table) {
 #' @return A numeric vector or matrix with the rows in use of one column after another.
 #' @noRd
 table_values <- function(table, columns = seq_len(table$width)) {
-  table$columns <- if (is.null(table$columns)) columns else table$columns[columns]
+  picked <- table$columns[columns] %||% columns
   if (length(table$blocks) == 1L && is.matrix(table$blocks[[1L]])) {
     values <- table$blocks[[1L]]
-    if (is.null(table$rows)) values[, table$columns] else values[table$rows, table$columns]
+    if (is.null(table$rows)) values[, picked] else values[table$rows, picked]
   } else {
     values <- if (table$height > 1L && all(lengths(table$blocks) == table$height)) {
       # Each block is one column, which a small call notices.
-      if (is.null(table$rows)) table$blocks[table$columns] else lapply(table$blocks[table$columns], `[`, table$rows)
+      if (is.null(table$rows)) table$blocks[picked] else lapply(table$blocks[picked], `[`, table$rows)
     } else {
-      map_columns(table, identity)
+      map_columns(table, identity, columns)
     }
     if (length(values) == 1L) values[[1L]] else unlist(values, use.names = FALSE)
   }
