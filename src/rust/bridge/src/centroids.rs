@@ -17,10 +17,10 @@ use crate::values::{self, field};
 #[extendr]
 fn fit_centroids(table: List, clusters: i32, starts: List, labels: Robj, method: List, session: List) -> Robj {
     session::run(&session, |runtime| {
-        let (input, limit) = (Input::new(&table)?, values::count(&field(&method, "iter.max"))? as u32);
+        let (input, limit) = (Input::new(&table)?, values::count(field(&method, "iter.max"))? as u32);
         let data = input.prepare(None, runtime)?;
         let given = field(&starts, "centers");
-        let stepped = match values::optional(&given, values::matrix)? {
+        let stepped = match values::optional(given, values::matrix)? {
             Some(centres) if input.distance == Distance::Cosine && limit > 0 => {
                 report::labels_by_product(&data, centres, runtime)?
             }

@@ -3,8 +3,8 @@
 use extendr_api::prelude::*;
 use rkmeans_core::diagnostics::gap::{self, Reference};
 use rkmeans_core::diagnostics::silhouette;
-use rkmeans_core::fit::Sweep;
-use rkmeans_core::model::Swept;
+use rkmeans_core::Sweep;
+use rkmeans_core::Swept;
 use rkmeans_core::{with_rows, Distance, History, KMeans, Partition, Sampler};
 
 use crate::failure::Outcome;
@@ -37,7 +37,7 @@ fn fit_sweep(table: List, sweep: List, record: &str, with_indices: bool, session
 fn read_sweep(sweep: &List, distance: Distance, history: History) -> Outcome<(KMeans, Sweep)> {
     let (starts, method) = (field(sweep, "starts").try_into()?, field(sweep, "method").try_into()?);
     let kmeans = read_params(1, distance, &starts, &method)?.history(history).check()?;
-    let clusters = values::integers(&field(sweep, "k"))?.iter().map(|&clusters| clusters as usize).collect();
+    let clusters = values::integers(field(sweep, "k"))?.iter().map(|&clusters| clusters as usize).collect();
     let sweep = kmeans.sweep(clusters, field(sweep, "draws_for_one").as_bool() == Some(true))?;
     Ok((kmeans, sweep))
 }

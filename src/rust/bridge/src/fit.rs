@@ -2,8 +2,8 @@
 
 use extendr_api::prelude::*;
 use ndarray::Array2;
-use rkmeans_core::fit::Snapshot;
 use rkmeans_core::Model;
+use rkmeans_core::Snapshot;
 
 use crate::failure::Outcome;
 use crate::input::Input;

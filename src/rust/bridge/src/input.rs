@@ -10,53 +10,38 @@ use crate::failure::Outcome;
 use crate::settings::{read_distance, read_moments};
 use crate::values::{self, field, optional};
 
-/// Keeps R's vectors alive while the engine borrows them.
-pub struct Input {
+/// A table as R's `new_table()` lists it.
+pub struct Input<'a> {
+    table: &'a List,
     /// Vectors and matrices that stand side by side, or the slots p, i and x of a sparse matrix.
-    blocks: Vec<Robj>,
-    is_sparse: bool,
+    blocks: &'a [Robj],
     height: usize,
-    columns: Robj,
-    rows: Robj,
-    centre: Robj,
-    scale: Robj,
-    weights: Robj,
-    variables: Robj,
     pub distance: Distance,
-    /// What Mahalanobis distance has learned, once it has.
-    moments: Robj,
 }
 
-impl Input {
-    pub fn new(table: &List) -> Outcome<Self> {
-        let distance = read_distance(&field(table, "distance"))?;
+impl<'a> Input<'a> {
+    pub fn new(table: &'a List) -> Outcome<Self> {
         Ok(Self {
-            blocks: List::try_from(field(table, "blocks"))?.values().collect(),
-            is_sparse: field(table, "sparse").as_bool() == Some(true),
-            height: values::count(&field(table, "height"))?,
-            columns: field(table, "columns"),
-            rows: field(table, "rows"),
-            centre: field(table, "center"),
-            scale: field(table, "scale"),
-            weights: field(table, "weights"),
-            variables: if distance == Distance::PresentCells { field(table, "variables") } else { Robj::default() },
-            distance,
-            moments: field(table, "moments"),
+            table,
+            blocks: values::elements(field(table, "blocks"))?,
+            height: values::count(field(table, "height"))?,
+            distance: read_distance(field(table, "distance"))?,
         })
     }
 
     pub fn borrow(&self) -> Outcome<Borrowed<'_>> {
-        let (height, kept) = (self.height, optional(&self.rows, values::indexes)?);
-        let standardise = optional(&self.scale, |scale| {
-            Ok(Standardise { centre: values::doubles(&self.centre)?, scale: values::doubles(scale)? })
+        let (height, kept) = (self.height, optional(field(self.table, "rows"), values::indexes)?);
+        let standardise = optional(field(self.table, "scale"), |scale| {
+            Ok(Standardise { centre: values::doubles(field(self.table, "center"))?, scale: values::doubles(scale)? })
         })?;
-        Ok(if self.is_sparse {
+        Ok(if field(self.table, "sparse").as_bool() == Some(true) {
             Borrowed::Sparse(SparseTable {
                 columns: self.pick(self.sparse_columns()?)?,
                 height,
                 kept,
                 standardise,
-                variables: optional(&self.variables, values::indexes)?,
+                variables: optional(field(self.table, "variables"), values::indexes)?
+                    .filter(|_| self.distance == Distance::PresentCells),
             })
         } else {
             Borrowed::Dense(Table { columns: self.pick(self.dense_columns()?)?, height, kept, standardise })
@@ -65,7 +50,7 @@ impl Input {
 
     /// One weight for each row that is used.
     pub fn weights(&self, data: &Borrowed) -> Outcome<Weights> {
-        Ok(Weights::checked(optional(&self.weights, values::doubles)?, data.count())?)
+        Ok(Weights::checked(optional(field(self.table, "weights"), values::doubles)?, data.count())?)
     }
 
     /// The rows in the table's geometry, in a frame that also suits `points`.
@@ -84,13 +69,15 @@ impl Input {
     }
 
     pub fn geometry(&self, runtime: &Runtime) -> Outcome<Geometry> {
-        let Some(moments) = optional(&self.moments, read_moments)? else { return Ok(self.distance.into()) };
+        let Some(moments) = optional(field(self.table, "moments"), read_moments)? else {
+            return Ok(self.distance.into());
+        };
         Ok(Geometry::mahalanobis(moments, runtime)?)
     }
 
     fn dense_columns(&self) -> Outcome<Vec<Column<'_>>> {
         let mut columns = Vec::new();
-        for block in &self.blocks {
+        for block in self.blocks {
             if block.is_real() {
                 columns.extend(values::doubles(block)?.chunks_exact(self.height).map(Column::Real));
             } else {
@@ -108,7 +95,7 @@ impl Input {
     }
 
     fn pick<T: Copy>(&self, all: Vec<T>) -> Outcome<Vec<T>> {
-        let Some(picked) = optional(&self.columns, values::indexes)? else { return Ok(all) };
+        let Some(picked) = optional(field(self.table, "columns"), values::indexes)? else { return Ok(all) };
         Ok(picked.into_iter().map(|column| all[column as usize]).collect())
     }
 }

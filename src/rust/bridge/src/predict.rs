@@ -2,7 +2,7 @@
 
 use extendr_api::prelude::*;
 use ndarray::{ArrayViewMut2, ShapeBuilder};
-use rkmeans_core::model::Assigner;
+use rkmeans_core::Assigner;
 
 use crate::input::Input;
 use crate::output::{self, NA_INTEGER};

@@ -8,14 +8,15 @@ pub type Sexp = *mut c_void;
 
 extern "C" {
     pub static R_NamesSymbol: Sexp;
+    pub static R_NilValue: Sexp;
 
     pub fn REAL_RO(vector: Sexp) -> *const f64;
     pub fn INTEGER_RO(vector: Sexp) -> *const i32;
+    pub fn DATAPTR_RO(vector: Sexp) -> *const c_void;
     pub fn DATAPTR_OR_NULL(vector: Sexp) -> *const c_void;
     pub fn REAL(vector: Sexp) -> *mut f64;
     pub fn INTEGER(vector: Sexp) -> *mut i32;
     pub fn RAW(vector: Sexp) -> *mut u8;
-    pub fn VECTOR_ELT(list: Sexp, at: isize) -> Sexp;
     pub fn STRING_ELT(strings: Sexp, at: isize) -> Sexp;
     pub fn R_CHAR(string: Sexp) -> *const c_char;
     pub fn Rf_getAttrib(object: Sexp, name: Sexp) -> Sexp;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ffi::c_void;
 
 use rkmeans_core::random;
-use rkmeans_core::random::Sampler;
+use rkmeans_core::Sampler;
 use rkmeans_core::{Error, Result};
 
 use crate::r_api::{GetRNGstate, PutRNGstate, R_ToplevelExec, R_unif_index};

@@ -6,8 +6,8 @@ use std::sync::{Mutex, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use extendr_api::prelude::*;
-use rkmeans_core::runtime::Progress;
-use rkmeans_core::simd::Isa;
+use rkmeans_core::Isa;
+use rkmeans_core::Progress;
 use rkmeans_core::Runtime;
 
 use crate::failure::{Failure, Outcome};

@@ -16,7 +16,7 @@ use crate::{output, session};
 #[extendr]
 fn bootstrap_clusters(table: List, labels: Robj, sweep: List, samples: i32, session: List) -> Robj {
     session::run(&session, |runtime| {
-        let (input, clusters) = (Input::new(&table)?, values::count(&field(&sweep, "k"))?);
+        let (input, clusters) = (Input::new(&table)?, values::count(field(&sweep, "k"))?);
         let (starts, method) = (field(&sweep, "starts").try_into()?, field(&sweep, "method").try_into()?);
         let params = read_params(clusters, input.distance, &starts, &method)?;
         let is_kcca = field(&sweep, "is_kcca").as_bool() == Some(true);

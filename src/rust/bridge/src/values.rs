@@ -9,8 +9,8 @@ use rkmeans_core::{buffer, LEFT_OUT};
 
 use crate::failure::{Failure, Outcome};
 use crate::r_api::{
-    catching, R_NamesSymbol, Rf_getAttrib, Rf_xlength, Sexp, DATAPTR_OR_NULL, INTEGER_RO, REAL_RO, R_CHAR, STRING_ELT,
-    VECTOR_ELT,
+    catching, R_NamesSymbol, R_NilValue, Rf_getAttrib, Rf_xlength, Sexp, DATAPTR_OR_NULL, DATAPTR_RO, INTEGER_RO,
+    REAL_RO, R_CHAR, STRING_ELT,
 };
 
 pub fn doubles(vector: &Robj) -> Outcome<&[f64]> {
@@ -44,16 +44,30 @@ fn borrow<T>(vector: &Robj, has_type: bool, pointer: unsafe extern "C" fn(Sexp) 
     }
 }
 
-/// The element of a named list, which is `NULL` if it has none of that name.
-pub fn field(list: &List, name: &str) -> Robj {
-    // SAFETY: this is R's thread, and the list protects its names and elements. extendr's iterator
-    // would protect each of them again, which a small fit notices.
+/// The element of a named list, which is `NULL` if it has none of that name. It is borrowed, as protecting it
+/// anew would cost a small fit a tenth of its time.
+pub fn field<'a>(list: &'a List, name: &str) -> &'a Robj {
+    // SAFETY: this is R's thread, and the list protects its names and elements. An `Robj` is a transparent
+    // pointer, and R's own `NULL` lives for ever.
     unsafe {
         let names = Rf_getAttrib(list.get().cast(), R_NamesSymbol);
         let is_named = |&at: &isize| CStr::from_ptr(R_CHAR(STRING_ELT(names, at))).to_bytes() == name.as_bytes();
         let position = (0..Rf_xlength(names)).find(is_named);
-        position.map_or_else(Robj::default, |at| Robj::from_sexp(VECTOR_ELT(list.get().cast(), at).cast()))
+        position.map_or(&*(&raw const R_NilValue).cast(), |at| &list.as_slice()[at as usize])
     }
+}
+
+/// The elements of a list, borrowed likewise.
+pub fn elements(list: &Robj) -> Outcome<&[Robj]> {
+    if !list.is_list() {
+        return Err(Failure::internal(format_args!("unexpected {:?}", list.rtype())));
+    }
+    // SAFETY: as for `field`.
+    Ok(if list.is_empty() {
+        &[]
+    } else {
+        unsafe { std::slice::from_raw_parts(DATAPTR_RO(list.get().cast()).cast(), list.len()) }
+    })
 }
 
 /// Applies `read` to a value unless that is `NULL`.

@@ -25,8 +25,8 @@ fn tokenise(text: Robj, owner: Robj, is_title: Robj, owners: i32, is_literal: bo
 #[extendr]
 fn index_words(keywords: List, session: List) -> Robj {
     run(&session, |runtime| {
-        let (words, keywords) = (field(&keywords, "words"), Record(keywords));
-        let index = WordIndex::new(&strings(&words)?, keywords.lists_in("lists")?, runtime)?;
+        let keywords = Record(keywords);
+        let index = WordIndex::new(&strings(field(&keywords.0, "words"))?, keywords.lists_in("lists")?, runtime)?;
         Ok(list!(
             postings = lists_for_r(&index.postings)?,
             weights = copy(&index.weights)?,

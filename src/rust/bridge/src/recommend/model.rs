@@ -19,18 +19,12 @@ impl Record {
         Ok(Self(field(&self.0, name).try_into()?))
     }
 
-    fn borrow<T>(&self, name: &str, read: impl FnOnce(&Robj) -> Outcome<&[T]>) -> Outcome<&[T]> {
-        let vector = field(&self.0, name);
-        // SAFETY: the list protects its elements, and R never moves a vector.
-        Ok(unsafe { &*std::ptr::from_ref(read(&vector)?) })
-    }
-
     pub fn integers(&self, name: &str) -> Outcome<&[i32]> {
-        self.borrow(name, integers)
+        integers(field(&self.0, name))
     }
 
     pub fn doubles(&self, name: &str) -> Outcome<&[f64]> {
-        self.borrow(name, doubles)
+        doubles(field(&self.0, name))
     }
 
     pub fn number(&self, name: &str) -> Outcome<f64> {
@@ -39,10 +33,9 @@ impl Record {
 
     /// The lists whose vectors stand in this record.
     pub fn lists(&self) -> Outcome<Lists<'_>> {
-        let marks = self.borrow("marks", |vector| match vector.is_empty() {
-            true => Ok(&[]),
-            false => vector.as_raw_slice().ok_or_else(|| Failure::internal("expected bytes")),
-        })?;
+        let marks = field(&self.0, "marks");
+        let marks = if marks.is_empty() { Some(&[][..]) } else { marks.as_raw_slice() };
+        let marks = marks.ok_or_else(|| Failure::internal("expected bytes"))?;
         Ok(Lists::borrowed(self.integers("starts")?, self.integers("entries")?, marks))
     }
 

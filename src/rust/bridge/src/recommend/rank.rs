@@ -18,11 +18,11 @@ fn rank_items(parts: List, users: List, request: List, session: List) -> Robj {
         let (parts, users) = (Record(parts), Record(users));
         let index = parts.record("reader_index")?;
         let kept = index.reader_index(parts.lists_in("libraries")?)?;
-        let retired = indexes(&field(&users.0, "retired"))?;
+        let retired = indexes(field(&users.0, "retired"))?;
         let histories = Histories::new(kept, users.lists_in("brought")?, &retired, runtime)?;
 
         let (keywords, excluded) = (users.lists_in("keywords")?, users.lists_in("excluded")?);
-        let like = indexes(&field(&users.0, "like"))?;
+        let like = indexes(field(&users.0, "like"))?;
         let found = buffer::collect(users.integers("reader")?.iter().enumerate().map(|(user, &reader)| {
             let reader = (reader != NA_INTEGER).then(|| reader as usize - 1);
             let alone = like.get(user..=user).map_or(Row::default(), |entries| Row { entries, marks: &[FULL] });
@@ -48,7 +48,7 @@ fn rank(
     let offered = field(&options.0, "offered");
     let mut withheld = buffer::filled(histories.item_count(), !offered.is_null())?;
     if !offered.is_null() {
-        indexes(&offered)?.into_iter().for_each(|item| withheld[item as usize] = false);
+        indexes(offered)?.into_iter().for_each(|item| withheld[item as usize] = false);
     }
     let exclusive = bool::try_from(field(&options.0, "exclusive"))?;
     let request = &Request { n: options.number("n")? as usize, withheld: &withheld, exclusive };
@@ -57,7 +57,7 @@ fn rank(
         Some("popularity") => recommend(&Popularity(histories), users, request, runtime)?,
         Some("lexicographic") => {
             let (words, max_distance) = (field(&parts.0, "words"), options.number("max_distance")?);
-            let scorer = lexicographic::Scorer::new(&strings(&words)?, &keywords, max_distance, runtime)?;
+            let scorer = lexicographic::Scorer::new(&strings(words)?, &keywords, max_distance, runtime)?;
             recommend(&scorer, users, request, runtime)?
         }
         _ => {

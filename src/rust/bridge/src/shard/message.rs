@@ -45,7 +45,7 @@ pub fn write_request(request: &Request) -> Outcome<List> {
 }
 
 pub fn read_request(request: &List) -> Outcome<Request> {
-    let (seed, most) = (|| read_seed(&field(request, "seed")), || number(request, "most").map(|most| most as usize));
+    let (seed, most) = (|| read_seed(field(request, "seed")), || number(request, "most").map(|most| most as usize));
     let task = match field(request, "task").as_str() {
         Some("pick") => return Ok(Request::Pick { share: number(request, "share")?, seed: seed()? }),
         Some("draw") => Task::Draw {
@@ -57,7 +57,7 @@ pub fn read_request(request: &List) -> Outcome<Request> {
         Some("sift") => Task::Sift { margin: number(request, "margin")?, most: most()? },
         Some("leavers") => Task::Leavers {
             means: read_centres(request, "means")?,
-            stats: read_stats(&field(request, "stats"))?,
+            stats: read_stats(field(request, "stats"))?,
             count: most()?,
         },
         Some("finish") => Task::Finish {
@@ -91,8 +91,8 @@ pub fn write_reply(reply: &Reply) -> Outcome<List> {
 
 /// Any field may be left out.
 pub fn read_reply(reply: &List) -> Outcome<Reply> {
-    let indexes = |name| Ok::<_, Failure>(optional(&field(reply, name), values::indexes)?.unwrap_or_default());
-    let sums = optional(&field(reply, "stats"), |stats| {
+    let indexes = |name| Ok::<_, Failure>(optional(field(reply, name), values::indexes)?.unwrap_or_default());
+    let sums = optional(field(reply, "stats"), |stats| {
         let totals = read_centres(reply, "totals")?;
         let mut sums = Sums::empty(0, totals.dim())?;
         (sums.totals, sums.stats) = (totals, read_stats(stats)?);
@@ -109,12 +109,12 @@ pub fn read_reply(reply: &List) -> Outcome<Reply> {
         losses: read_doubles(reply, "losses")?,
         labels: indexes("labels")?,
         positions: indexes("positions")?,
-        height: optional(&field(reply, "height"), values::count)?.unwrap_or(0),
+        height: optional(field(reply, "height"), values::count)?.unwrap_or(0),
     })
 }
 
 pub fn number(list: &List, name: &str) -> Outcome<f64> {
-    Ok(values::doubles(&field(list, name))?[0])
+    Ok(values::doubles(field(list, name))?[0])
 }
 
 /// Two doubles, each of which holds 32 bits.
@@ -131,7 +131,7 @@ fn write_doubles(numbers: &[f64]) -> Outcome<Robj> {
 }
 
 fn read_doubles(list: &List, name: &str) -> Outcome<Vec<f64>> {
-    Ok(buffer::collect(optional(&field(list, name), values::doubles)?.unwrap_or_default().iter().copied())?)
+    Ok(buffer::collect(optional(field(list, name), values::doubles)?.unwrap_or_default().iter().copied())?)
 }
 
 fn write_centres(centres: &Centres) -> Outcome<Robj> {
@@ -139,7 +139,7 @@ fn write_centres(centres: &Centres) -> Outcome<Robj> {
 }
 
 fn read_centres(list: &List, name: &str) -> Outcome<Centres> {
-    Ok(Centres::from_view(values::matrix(&field(list, name))?)?)
+    Ok(Centres::from_view(values::matrix(field(list, name))?)?)
 }
 
 fn write_stats(stats: &[ClusterStats]) -> Outcome<List> {

@@ -87,10 +87,10 @@ fn pool_summaries(first: List, second: List, session: List) -> Robj {
     session::run(&session, |_| {
         let both = |name| [field(&first, name), field(&second, name)].into_iter().filter(|part| !part.is_null());
         let pooled = |name| {
-            let parts = both(name).map(|part| read_moments(&part)).collect::<Outcome<Vec<_>>>()?;
+            let parts = both(name).map(read_moments).collect::<Outcome<Vec<_>>>()?;
             write_moments((!parts.is_empty()).then(|| Moments::pooled(&parts)).transpose()?)
         };
-        let ranges = both("ranges").map(|part| Ok(values::matrix(&part)?.to_owned())).collect::<Outcome<Vec<_>>>()?;
+        let ranges = both("ranges").map(|part| Ok(values::matrix(part)?.to_owned())).collect::<Outcome<Vec<_>>>()?;
         let widen = |all: Array2<f64>, more: Array2<f64>| {
             Zip::indexed(&all).and(&more).map_collect(|(end, _), &a, &b| if end == 0 { a.min(b) } else { a.max(b) })
         };
@@ -139,14 +139,14 @@ fn write_moments(moments: Option<Moments>) -> Outcome<Robj> {
 
 /// Reads the list that R's `shared_layout()` makes.
 fn read_layout(layout: &List, runtime: &Runtime) -> Outcome<Layout> {
-    let geometry = match optional(&field(layout, "moments"), read_moments)? {
+    let geometry = match optional(field(layout, "moments"), read_moments)? {
         Some(moments) => Geometry::mahalanobis(moments, runtime)?,
-        None => read_distance(&field(layout, "distance"))?.into(),
+        None => read_distance(field(layout, "distance"))?.into(),
     };
     let is_sparse = field(layout, "sparse").as_bool() == Some(true);
     Ok(Layout {
         geometry,
-        ranges: values::matrix(&field(layout, "ranges"))?.to_owned(),
+        ranges: values::matrix(field(layout, "ranges"))?.to_owned(),
         rows: number(layout, "count")? as u64,
         sparse_values: is_sparse.then(|| number(layout, "stored")).transpose()?,
         heaviest: number(layout, "heaviest")?,
@@ -155,15 +155,15 @@ fn read_layout(layout: &List, runtime: &Runtime) -> Outcome<Layout> {
 
 fn read_settings(job: &List) -> Outcome<Settings> {
     Ok(Settings {
-        clusters: values::count(&field(job, "k"))?,
-        start: optional(&field(job, "start"), values::matrix)?.map(|start| start.to_owned()),
-        starts: values::count(&field(job, "nstart"))?,
+        clusters: values::count(field(job, "k"))?,
+        start: optional(field(job, "start"), values::matrix)?.map(|start| start.to_owned()),
+        starts: values::count(field(job, "nstart"))?,
         effort: number(job, "effort")?,
-        max_iterations: values::count(&field(job, "iter.max"))? as u32,
+        max_iterations: values::count(field(job, "iter.max"))? as u32,
         tolerance: number(job, "tol")?,
         memory: number(job, "memory")?,
         with_labels: field(job, "labels").as_bool() == Some(true),
-        seed: optional(&field(job, "seed"), read_seed)?.unwrap_or(0),
+        seed: optional(field(job, "seed"), read_seed)?.unwrap_or(0),
     })
 }
 
