@@ -47,7 +47,6 @@ lint: install
 # Installs the peers, and rewrites the table and the chart that the manual shows.
 bench: install
 	$(WITH_R) Rscript bench/speed.R
-	$(WITH_R) cargo run $(MANIFEST) --release --package rkmeans-core $(FEATURES) --example screen_rate
 
 dist:
 	$(WITH_R) Rscript tools/dist.R .build/dist

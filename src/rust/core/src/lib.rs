@@ -13,46 +13,50 @@
 //! # Ok::<(), rkmeans_core::Error>(())
 //! ```
 
-pub mod algorithm;
+mod algorithm;
 pub mod buffer;
 mod centres;
 pub mod data;
 pub mod diagnostics;
 pub mod distance;
-pub mod error;
-pub mod family;
-pub mod fit;
-pub mod init;
-pub mod kernel;
-pub mod model;
-pub mod nearest;
+mod error;
+mod family;
+mod fit;
+mod init;
+mod kernel;
+mod model;
+mod nearest;
 mod partition;
-pub mod predict;
+mod predict;
 pub mod random;
 pub mod recommend;
 pub mod report;
 pub mod resample;
-pub mod runtime;
+mod runtime;
 mod sample;
-pub mod search;
+mod search;
 pub mod shard;
 mod shortlist;
-pub mod simd;
-pub mod solution;
+mod simd;
+mod solution;
 pub mod summary;
 pub mod sums;
+
+#[cfg(test)]
+mod tests;
 
 pub use algorithm::assignment::{Rule, SizeLimits};
 pub use centres::Centres;
 pub use distance::Distance;
 pub use error::{Error, Result};
-pub use fit::{Algorithm, Arithmetic};
+pub use fit::{Algorithm, Arithmetic, Snapshot, Sweep};
 pub use init::Seeding;
-pub use model::{History, KMeans, Model, Params};
+pub use model::{Assigner, History, KMeans, Model, Params, Swept};
 pub use partition::{Partition, LEFT_OUT};
+pub use random::Sampler;
+pub use runtime::{Progress, Runtime};
+pub use simd::Isa;
+pub use solution::Convergence;
 
 #[doc = include_str!("exactness.md")]
 pub mod exactness {}
-
-pub use random::Sampler;
-pub use runtime::Runtime;

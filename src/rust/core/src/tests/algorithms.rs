@@ -1,12 +1,12 @@
-use rkmeans_core::data::Rows;
-use rkmeans_core::family::Euclidean;
-use rkmeans_core::fit::{Algorithm, Method, Plan};
-use rkmeans_core::init::Start;
-use rkmeans_core::solution::Solution;
-use rkmeans_core::{Rule, Runtime};
+use crate::data::Rows;
+use crate::family::Euclidean;
+use crate::fit::{Algorithm, Method, Plan};
+use crate::init::Start;
+use crate::solution::Solution;
+use crate::{Rule, Runtime};
 
-use crate::cases::{self, on_every_runtime, Case, Kind, Points};
-use crate::reference::{self, Outcome, LIMIT};
+use super::cases::{self, on_every_runtime, Case, Kind, Points};
+use super::reference::{self, Outcome, LIMIT};
 
 pub fn solve(rows: &impl Rows, algorithm: Algorithm, start: &[u32], runtime: &Runtime) -> Solution {
     solve_with(rows, algorithm, 0.0, start, runtime)

@@ -1,11 +1,11 @@
 //! Random inputs that are hard on a screen, and the runtimes to try them on.
 
+use crate::data::{Dense, Sparse, SparseTable, Table, Weights};
+use crate::random::{generator, Generator};
+use crate::simd::Isa;
+use crate::Runtime;
 use ndarray::Array2;
 use rand::Rng;
-use rkmeans_core::data::{Dense, Sparse, SparseTable, Table, Weights};
-use rkmeans_core::random::{generator, Generator};
-use rkmeans_core::simd::Isa;
-use rkmeans_core::Runtime;
 
 pub type Points = Vec<Vec<f64>>;
 

@@ -1,13 +1,13 @@
 //! Every distance, through the front door, against its definition.
 
+use crate::data::{Borrowed, Table, Weights};
+use crate::distance::Prepared;
+use crate::random::generator;
+use crate::{Algorithm, Distance, Error, KMeans, Model, Params, Rule, Runtime, Seeding, SizeLimits};
 use ndarray::{array, Array1, Array2, ArrayView1, Axis};
 use rand::Rng;
-use rkmeans_core::data::{Borrowed, Table, Weights};
-use rkmeans_core::distance::Prepared;
-use rkmeans_core::random::generator;
-use rkmeans_core::{Algorithm, Distance, Error, KMeans, Model, Params, Rule, Runtime, Seeding, SizeLimits};
 
-use crate::cases::on_every_runtime;
+use super::cases::on_every_runtime;
 
 pub const DISTANCES: [Distance; 8] = [
     Distance::Euclidean,

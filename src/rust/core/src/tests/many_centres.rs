@@ -1,19 +1,19 @@
 //! Inputs that are large enough for the quantised screen and its group bounds.
 
-use crate::seeding::plain_plus_plus;
-use rkmeans_core::data::{CentreIndex, Dense, Rows, Table};
-use rkmeans_core::family::Euclidean;
-use rkmeans_core::fit::{Algorithm, Method, Plan};
-use rkmeans_core::init::{plus_plus, Start};
-use rkmeans_core::kernel::quantised::Usage;
-use rkmeans_core::predict::Predictor;
-use rkmeans_core::random::generator;
-use rkmeans_core::simd::Isa;
-use rkmeans_core::{nearest, Centres, Rule, Runtime};
+use super::seeding::plain_plus_plus;
+use crate::data::{CentreIndex, Dense, Rows, Table};
+use crate::family::Euclidean;
+use crate::fit::{Algorithm, Method, Plan};
+use crate::init::{plus_plus, Start};
+use crate::kernel::quantised::Usage;
+use crate::predict::Predictor;
+use crate::random::generator;
+use crate::simd::Isa;
+use crate::{nearest, Centres, Rule, Runtime};
 
-use crate::algorithms::solve;
-use crate::cases::{array, on_every_runtime, Case, Kind, KINDS};
-use crate::reference::{self, LIMIT};
+use super::algorithms::solve;
+use super::cases::{array, on_every_runtime, Case, Kind, KINDS};
+use super::reference::{self, LIMIT};
 
 /// Rows, columns and clusters: one shape that suits a single pass too, and one that only suits bounds.
 const WIDE: (usize, usize, usize) = if cfg!(feature = "recheck") { (1601, 67, 114) } else { (1601, 331, 370) };

@@ -1,9 +1,9 @@
+use crate::data::Table;
+use crate::predict::Predictor;
 use ndarray::{Array2, ShapeBuilder};
-use rkmeans_core::data::Table;
-use rkmeans_core::predict::Predictor;
 
-use crate::cases::{self, array, on_every_runtime};
-use crate::reference::{distance, nearest};
+use super::cases::{self, array, on_every_runtime};
+use super::reference::{distance, nearest};
 
 #[test]
 fn labels_and_distances_equal_a_plain_loop() {

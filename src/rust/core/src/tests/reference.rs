@@ -1,7 +1,7 @@
 //! The algorithms as plain loops, with nothing skipped. Each gives up, with `None`, on an empty
 //! cluster or when it does not converge.
 
-use crate::cases::{Case, Points};
+use super::cases::{Case, Points};
 
 pub type Outcome = Option<(Vec<u32>, u32)>;
 

@@ -1,12 +1,12 @@
 //! Size limits and trimming.
 
+use crate::random::generator;
+use crate::{Distance, History, KMeans, Model, Rule, Runtime, Seeding, SizeLimits, LEFT_OUT};
 use ndarray::{s, Array2, Axis};
 use rand::Rng;
-use rkmeans_core::random::generator;
-use rkmeans_core::{Distance, History, KMeans, Model, Rule, Runtime, Seeding, SizeLimits, LEFT_OUT};
 
-use crate::cases::on_every_runtime;
-use crate::distances::{fit_on, groups, loss};
+use super::cases::on_every_runtime;
+use super::distances::{fit_on, groups, loss};
 
 /// Labels within limits are the cheapest just if no cycle of moves gains, where a chain of moves is
 /// closed by room to spare at its two ends. Floyd and Warshall's method finds the best cycle.

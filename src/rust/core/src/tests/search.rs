@@ -1,13 +1,13 @@
+use crate::data::Rows;
+use crate::family::Euclidean;
+use crate::fit::Algorithm;
+use crate::solution::Solution;
+use crate::{search, Rule, Runtime};
 use rand::Rng;
-use rkmeans_core::data::Rows;
-use rkmeans_core::family::Euclidean;
-use rkmeans_core::fit::Algorithm;
-use rkmeans_core::solution::Solution;
-use rkmeans_core::{search, Rule, Runtime};
 
-use crate::algorithms::{solve, solve_with};
-use crate::cases::{self, on_every_runtime, Case, KINDS};
-use crate::reference::Partition;
+use super::algorithms::{solve, solve_with};
+use super::cases::{self, on_every_runtime, Case, KINDS};
+use super::reference::Partition;
 
 fn partition<'a>(case: &'a Case, solution: &Solution) -> Partition<'a> {
     let labels = solution.labels.iter().map(|&label| label as usize).collect();

@@ -1,12 +1,12 @@
+use crate::data::distinct;
+use crate::family::Euclidean;
+use crate::init::plus_plus;
+use crate::random::{generator, Generator, Sampler};
+use crate::Runtime;
 use rand::Rng;
-use rkmeans_core::data::distinct;
-use rkmeans_core::family::Euclidean;
-use rkmeans_core::init::plus_plus;
-use rkmeans_core::random::{generator, Generator, Sampler};
-use rkmeans_core::Runtime;
 
-use crate::cases::{self, on_every_runtime, Case, Kind};
-use crate::reference::distance;
+use super::cases::{self, on_every_runtime, Case, Kind};
+use super::reference::distance;
 
 pub fn plain_plus_plus(case: &Case, clusters: usize, candidates: usize, random: &mut Generator) -> Vec<u32> {
     let mut shares: Vec<f64> = (0..case.points.len()).map(|row| case.weight(row)).collect();

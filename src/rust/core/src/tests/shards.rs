@@ -1,14 +1,14 @@
 //! The coordinator over shards in memory, against Lloyd's algorithm on all rows at once.
 
+use crate::data::{Borrowed, Table, Weights};
+use crate::distance::Geometry;
+use crate::random::generator;
+use crate::shard::{self, Layout, Pool, Reply, Request, Settings, Shard, Summary};
+use crate::{Algorithm, Distance, Error, KMeans, Model, Result, Runtime};
 use ndarray::{array, concatenate, s, Array2, Axis};
 use rand::Rng;
-use rkmeans_core::data::{Borrowed, Table, Weights};
-use rkmeans_core::distance::Geometry;
-use rkmeans_core::random::generator;
-use rkmeans_core::shard::{self, Layout, Pool, Reply, Request, Settings, Shard, Summary};
-use rkmeans_core::{Algorithm, Distance, Error, KMeans, Model, Result, Runtime};
 
-use crate::cases::on_every_runtime;
+use super::cases::on_every_runtime;
 
 /// Counts its passes, and the most rows that one of them sent.
 struct Counted<'a> {

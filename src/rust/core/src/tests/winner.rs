@@ -1,10 +1,10 @@
-use rkmeans_core::family::Euclidean;
-use rkmeans_core::fit::{Method, Plan};
-use rkmeans_core::init::Start;
-use rkmeans_core::{Algorithm, Arithmetic, Rule};
+use crate::family::Euclidean;
+use crate::fit::{Method, Plan};
+use crate::init::Start;
+use crate::{Algorithm, Arithmetic, Rule};
 
-use crate::cases::{on_every_runtime, Case, Kind};
-use crate::reference::LIMIT;
+use super::cases::{on_every_runtime, Case, Kind};
+use super::reference::LIMIT;
 
 const CLUSTERS: usize = 6;
 
