@@ -164,7 +164,8 @@ def turn(enter: Callable[[Job], Entry], job: Job, limit: float, wants_total: boo
     """Sends the median time of a call and the sum of squares, unless a call takes over `limit` seconds."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     # A small job first starts the library's threads.
-    enter(Job(job.x[:200, :64].copy(), job.centers[:2, :64].copy(), 1)).call()
+    few = np.random.default_rng(1).random((200, min(64, job.x.shape[1])))
+    enter(Job(few, few[:2].copy(), 1)).call()
     entry, times = enter(job), []
     while sum(times) < TURN or (times[0] < 4 * TURN and len(times) < 2):
         signal.setitimer(signal.ITIMER_REAL, limit)

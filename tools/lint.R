@@ -13,7 +13,7 @@ lint_folder <- function(folder, shared) {
 
 findings <- c(
   lapply(c("R", "vignettes", "tools"), lintr::lint_dir, relative_path = FALSE),
-  list(lint_folder("bench", c("*common.R", "inputs.R"))),
+  list(lint_folder("bench", c("*common.R", "inputs.R", "race.R"))),
   list(withr::with_package("testthat", lint_folder("tests", "testthat/helper-*.R")))
 )
 invisible(lapply(Filter(length, findings), print))

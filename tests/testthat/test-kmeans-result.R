@@ -14,3 +14,19 @@ test_that("fits saved in format 1 still work", {
   expect_identical(predict(saved$kcca, iris), saved$kcca@cluster)
   expect_output(print(saved$sweep), "2 (silhouette)", fixed = TRUE)
 })
+
+test_that("fits saved in format 2 still work", {
+  # Version 0.2.0 made this file from iris. Never remake it.
+  saved <- readRDS(test_path("fixtures", "fits-v2.rds"))
+  for (fit in saved[c("mixed", "cosine", "mahalanobis", "cells", "prescaled")]) {
+    expect_identical(fit$details$format_version, 2L)
+    expect_identical(suppressMessages(predict(fit, iris)), fit$cluster)
+    expect_identical(nrow(suppressMessages(cluster_profile(fit, iris))), 3L)
+    expect_output(print(summary(fit)), "150")
+  }
+  flower <- data.frame(Species = factor("virginica", c("virginica", "setosa")), Petal.Width = 2, Sepal.Width = 3)
+  expect_identical(as.character(predict(saved$mixed, flower, type = "name")), "Large")
+  expect_identical(which(is.na(augment(saved$trimmed, iris)$.cluster)), saved$trimmed$trimmed)
+  expect_length(saved$trimmed$trimmed, 15L)
+  expect_identical(tidy(saved$sized)$size, rep(50L, 3L))
+})
