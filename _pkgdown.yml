@@ -2,20 +2,28 @@ template:
   bootstrap: 5
 
 articles:
-  - title: Manual
+  - title: Learn
     navbar: ~
-    contents: [rkmeans, choosing-k, coming-from-kmeans, recommendations, speed]
+    contents: [rkmeans, choosing-k, segmentation, examples, recommendations]
+  - title: Look up
+    navbar: Look up
+    contents: [coming-from-kmeans, large-data, speed]
 
 reference:
-  - title: Cluster
-    contents: [rkmeans, rkmeans_shards, rkmeans-package]
-  - title: Use a fit
-    contents: [print.rkmeans, predict.rkmeans, fitted.rkmeans, tidy.rkmeans, cluster_profile, reorder.rkmeans]
-  - title: Choose k
-    contents: [choose_k, rsilhouette, rclusGap]
+  - title: Cluster a table
+    contents: [rkmeans, rkmeans-tables, rkmeans-distances, rkmeans-package]
+  - title: Choose k, and check the clusters
+    contents: [choose_k, rsilhouette, rclusGap, cluster_stability]
+  - title: Describe and name the clusters
+    contents: [print.rkmeans, cluster_profile, explain_clusters, name_clusters, reorder.rkmeans, rkmeans-fit]
+  - title: Label rows
+    contents: [predict.rkmeans, tidy.rkmeans, fitted.rkmeans]
   - title: Plot
     contents: [starts_with("autoplot")]
-  - title: Other distances, with flexclust
-    contents: [rkcca, as.kcca.rkmeans, tidy.kccasimple]
+  - title: Cluster data where it lives
+    contents: [rkmeans_shards, rkmeans-lazy, rkmeans-rasters]
+  - title: Work with other packages
+    contents: [rkmeans-tidyclust, step_rkmeans, rkcca, as.kcca.rkmeans, tidy.kccasimple, rkmeans-clients]
   - title: Recommend
-    contents: [recommender, recommend, recommender-methods]
+    contents:
+      [recommender, recommend, similar_items, assess_recommender, update.rkmeans_recommender, recommender-methods]

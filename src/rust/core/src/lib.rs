@@ -1,5 +1,9 @@
 //! The k-means engine of rkmeans. It knows nothing of R.
 //!
+//! [`KMeans::params`] starts the settings of a fit, and [`Params::fit`] checks them and returns a [`Model`].
+//! Rows go in, and centres and totals come out, in the caller's own units. Bad settings or data give an
+//! [`Error`], as does an allocation that fails.
+//!
 //! ```
 //! use ndarray::array;
 //! use rkmeans_core::{Distance, KMeans};
@@ -12,6 +16,41 @@
 //! assert_eq!(labels, [Some(model.labels[0]), None]);
 //! # Ok::<(), rkmeans_core::Error>(())
 //! ```
+//!
+//! # A fit, step by step
+//!
+//! | Step | Setting | By default |
+//! |---|---|---|
+//! | The rows are transformed for their [`Distance`] | [`Params::distance`] | squared Euclidean |
+//! | Starts are drawn by a [`Seeding`] | [`Params::starts`] | one, of random rows |
+//! | An [`Algorithm`] refines each | [`Params::algorithm`] | Hartigan-Wong where it applies, or else Lloyd |
+//! | A [`Rule`] gives rows their labels | [`Params::rule`] | the nearest centre |
+//! | A search moves the best start's misplaced centres | [`Params::effort`] | 1 |
+//!
+//! Each algorithm makes the moves of its plain loop, and skips only work that provably changes nothing:
+//! [`exactness`] derives the bounds. Results depend neither on the threads nor on the instruction set.
+//!
+//! # Weights, rules and checked settings
+//!
+//! [`Params::check`] gives a [`KMeans`], which can fit many tables, with case weights or without.
+//!
+//! ```
+//! use ndarray::array;
+//! use rkmeans_core::{KMeans, Rule};
+//!
+//! let rows = array![[0.0], [1.0], [2.0], [50.0]];
+//! let halves = KMeans::params(2).rule(Rule::EqualSizes).check()?;
+//! assert_eq!(halves.fit(rows.view(), None)?.sizes, [2, 2]);
+//! assert!(halves.fit(rows.view(), Some(&[1.0, 1.0, -5.0, 1.0])).is_err());
+//! # Ok::<(), rkmeans_core::Error>(())
+//! ```
+//!
+//! # Embedding the engine
+//!
+//! [`KMeans::fit`] takes a dense matrix, on one thread. [`KMeans::fit_prepared`] takes the caller's own
+//! columns, dense or sparse ([`data`], [`distance::Prepared`]), random draws ([`Sampler`]), and threads with
+//! a way to interrupt them ([`Runtime`]). [`shard`] clusters rows that lie in pieces, [`diagnostics`] and
+//! [`resample`] judge a clustering, and [`recommend`] is the recommender.
 
 mod algorithm;
 pub mod buffer;
