@@ -126,7 +126,8 @@ rkmeans <- function(x, centers, iter.max = 1000L, nstart = 1L,
   method <- as_method(algorithm, iter.max, effort)
   if (!missing(trace)) trace <- if (is_number(trace)) trace > 0 else check_flag(trace)
   record <- if (!missing(history) && check_flag(history)) "labels" else if (trace) "course" else "nothing"
-  table <- training_table(x, weights, scale, na.rm, check_distance(distance), columns, column_weights)
+  distance <- if (missing(distance)) "euclidean" else check_distance(distance)
+  table <- training_table(x, weights, scale, na.rm, distance, columns, column_weights)
   given <- if (!is_cluster_count(centers)) check_centers(centers, table)
   k <- if (is.null(given)) check_count(centers) else nrow(given)
   method <- with_rule(method, size, trim, table, k)

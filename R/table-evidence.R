@@ -14,7 +14,8 @@ gather_evidence <- function(fit, table) {
     return(NULL)
   }
   cloud <- fit_cloud(fit)
-  rows <- if (!is.null(cloud)) spread_rows(table, 32L)
+  # A wide row tells more, and costs more.
+  rows <- if (!is.null(cloud)) spread_rows(table, if (table$width > 256L) 10L else 32L)
   if (length(rows) > 0L) {
     scaling <- fit$details$scaling %||% no_scaling
     list(cloud = cloud, conversions = known_conversions(fit, table), rows = rows, scaling = scaling)
@@ -85,8 +86,8 @@ fit_cloud <- function(fit) {
 #' @return A matrix with each row's offset from the cloud's middle in a column.
 #' @noRd
 read_offsets <- function(evidence, conversion = no_scaling) {
-  scaling <- evidence$scaling
-  ((evidence$rows - conversion$center) / conversion$scale - scaling$center) / scaling$scale - evidence$cloud$middle
+  convert <- function(rows, by) if (identical(by, no_scaling)) rows else (rows - by$center) / by$scale
+  convert(convert(evidence$rows, conversion), evidence$scaling) - evidence$cloud$middle
 }
 
 #' @param offsets A matrix from `read_offsets()`.

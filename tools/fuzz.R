@@ -182,7 +182,7 @@ trials <- list(
     picks <- attempt(do.call("recommend", c(list(model, users, pick(1L, 10L, Inf, nonsense())), filters)))
     stopifnot(is.null(picks) || all(picks$item %in% ids) && !anyDuplicated(picks[c("user", "item")]))
     similar <- attempt(similar_items(model, pick(ids[1:2], nonsense())))
-    stopifnot(is.null(similar) || all(similar$item != similar$like))
+    stopifnot(is.null(similar) || all(as.character(similar$item) != as.character(similar$like)))
     scores <- attempt(assess_recommender(model, pick(data.frame(user = 1:3, item = ids[4:6]), nonsense())))
     stopifnot(is.null(scores) || all(scores$ndcg >= 0 & scores$ndcg <= 1))
   }

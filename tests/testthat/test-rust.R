@@ -86,7 +86,7 @@ test_that("a panic and an impossible allocation are R errors", {
   expect_error(call_rust("nearest_centres", table, matrix(1)), "table[.]rs:[0-9]+")
 
   # A million columns that share one vector of a million rows would need 8 TB once copied.
-  column <- as.double(seq_len(1e6))
+  column <- seq_len(1e6) / 2
   skip_on_os("mac")
   expect_error(rkmeans(list2DF(rep(list(column), 1e6)), 2), "8000.0 GB", class = "rkmeans_error_memory")
   expect_equal(rkmeans(six, 2)$tot.withinss, 4)

@@ -59,3 +59,9 @@ test_that("the errors that users meet most keep their wording", {
     augment(fit, six_rows[-1, ])
   })
 })
+
+test_that("row numbers are found in a table with very many columns that end like them", {
+  decoys <- rep(list(c(1, 9, 3, 4), c(7, 2, 3, 4)), c(5L, 50000L))
+  x <- list2DF(stats::setNames(c(decoys, list(1:4)), c(paste0("v", seq_along(decoys)), "id")))
+  expect_message(rkmeans(x, 2), "`id`", class = "rkmeans_message_row_numbers")
+})

@@ -26,9 +26,14 @@ const RUNS_PER_POLISH: f64 = 0.5;
 /// A step that gains this share is free, so that gross faults are mended at any effort.
 const FREE_GAIN: f64 = 0.01;
 
-/// What a run costs. It leaves out the columns, so that sparse and dense rows take the same path.
-fn work(rows: usize, clusters: usize) -> f64 {
-    rows as f64 * (clusters + 30) as f64
+/// With many columns, bounds on groups of centres spare a run most of those beyond this number.
+const CENTRES_IN_REACH: usize = 128;
+const MANY_COLUMNS: usize = 96;
+
+/// What a run on `count` of the rows costs, for each column. Sparse rows count as dense, so that both take one path.
+fn work(rows: &impl Rows, count: usize, clusters: usize) -> f64 {
+    let in_reach = if rows.dim() >= MANY_COLUMNS { clusters.min(CENTRES_IN_REACH) } else { clusters };
+    count as f64 * (in_reach + 30) as f64
 }
 
 /// How many runs an effort buys. Small data has many optima that lie close together, and its runs
@@ -49,7 +54,7 @@ pub fn climb<R: Rows, F: Family<R>>(
     generator: &mut Generator,
     runtime: &Runtime,
 ) -> Result<Option<Solution>> {
-    let full_run = work(rows.count(), start.centres.count());
+    let full_run = work(rows, rows.count(), start.centres.count());
     let mut runs_left = budget(effort, full_run, start.centres.count());
     let (mut best, mut costs, mut was_hopeless) = (None, None, false);
     while runs_left > 0.0 {
@@ -76,7 +81,7 @@ pub fn climb<R: Rows, F: Family<R>>(
             if runs_left <= 0.0 {
                 return Ok(best);
             }
-            let (round, runs) = draw_round(&trials, first.take(), full_run, generator);
+            let (round, runs) = draw_round(rows, &trials, first.take(), full_run, generator);
             runs_left -= runs;
             proposal = combine_wins::<R, F>(rows, current, rule, costs, &round, runtime)?;
         };
@@ -87,6 +92,7 @@ pub fn climb<R: Rows, F: Family<R>>(
 
 /// Some trials, and how many runs they amount to.
 fn draw_round(
+    rows: &impl Rows,
     trials: &Trials,
     mut first: Option<Trial>,
     full_run: f64,
@@ -95,7 +101,7 @@ fn draw_round(
     let (mut round, mut runs) = (Vec::new(), 0.0);
     while runs < RUNS_PER_ROUND {
         let trial = first.take().unwrap_or_else(|| trials.draw(generator));
-        runs += work(trial.rows, trial.region.len()) / full_run;
+        runs += work(rows, trial.rows, trial.region.len()) / full_run;
         round.push(trial);
     }
     (round, runs)

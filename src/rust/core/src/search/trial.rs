@@ -132,10 +132,8 @@ impl Trial {
         costs: &MoveCosts,
         runtime: &Runtime,
     ) -> Result<Option<Win>> {
-        let mut chosen = buffer::with_capacity(self.rows)?;
         let mut start = Centres::zeros(self.region.len(), rows.dim())?;
         for (centre, &cluster) in start.iter_mut().zip(&self.region) {
-            chosen.extend_from_slice(&costs.clusters[cluster].members);
             centre.copy_from_slice(&current.centres[cluster]);
         }
         let mut place = |cluster: usize, centre: &[f64]| {
@@ -146,14 +144,15 @@ impl Trial {
             Change::Relocate(relocation) => relocation.apply::<R, F>(current, costs, place),
             Change::Swap { cluster, row } => place(cluster, &rows.centres_at(&[row])?[0]),
         }
-        let after = refine_briefly::<R, F>(
-            &rows.select(&chosen, rows.weights().select(&chosen)?)?,
-            &start,
-            rule,
-            ITERATIONS,
-            runtime,
-        )?;
+        let part = (self.rows < rows.count()).then(|| self.copy_region(rows, costs)).transpose()?;
+        let after = refine_briefly::<R, F>(part.as_ref().unwrap_or(rows), &start, rule, ITERATIONS, runtime)?;
         let gain = self.region.iter().map(|&cluster| current.within[cluster]).sum::<f64>() - after.total;
         Ok((gain > BETTER * current.total).then_some(Win { gain, centres: after.centres }))
+    }
+
+    fn copy_region<R: Rows>(&self, rows: &R, costs: &MoveCosts) -> Result<R> {
+        let mut chosen = buffer::with_capacity(self.rows)?;
+        self.region.iter().for_each(|&cluster| chosen.extend_from_slice(&costs.clusters[cluster].members));
+        rows.select(&chosen, rows.weights().select(&chosen)?)
     }
 }

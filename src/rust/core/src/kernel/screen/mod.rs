@@ -152,7 +152,7 @@ impl<B: RowSource> Kernel for Score<'_, B> {
         for first in (0..dim).step_by(SLAB) {
             let scratch = &mut scores.panel[..SLAB.min(dim - first)];
             let panel = batch.pack(simd, &screen.transform, first, scratch, &mut norms);
-            let slab = Slab { simd, screen, first, panel, norms: &norms };
+            let slab = Slab { simd, screen, first, panel, norms: &norms, fetches_next: B::IS_PACKED };
             if S::REGISTER_COUNT >= 32 {
                 slab.multiply::<4>(batch.rows(), &mut scores.lines);
             } else {

@@ -1,8 +1,11 @@
 //! The register-blocked product of packed rows and centres.
 
-use super::Screen;
+use super::{Screen, SLAB};
 use crate::kernel::scores::{Line, BATCH};
-use crate::simd::lanes::{load, store, Lanes};
+use crate::simd::lanes::{load, prefetch, store, Lanes};
+
+/// In `f32` values.
+const CACHE_LINE: usize = 16;
 
 /// Some columns of a batch, ready to be multiplied with the centres.
 pub(super) struct Slab<'a, S> {
@@ -12,6 +15,8 @@ pub(super) struct Slab<'a, S> {
     pub panel: &'a [Line],
     /// The rows' squared norms, up to the end of these columns.
     pub norms: &'a Line,
+    /// Narrow vectors cross the panel in strides, which the processor's own prefetching does not follow.
+    pub fetches_next: bool,
 }
 
 impl<S: Lanes> Slab<'_, S> {
@@ -37,7 +42,7 @@ impl<S: Lanes> Slab<'_, S> {
         centre: usize,
         lines: &mut [Line],
     ) -> usize {
-        let Self { simd, screen, first, panel, norms } = *self;
+        let Self { simd, screen, first, panel, norms, fetches_next } = *self;
         let dim = screen.transform.dim();
         let mut centres = [&[][..]; CENTRES];
         for (j, values) in centres.iter_mut().enumerate() {
@@ -49,6 +54,10 @@ impl<S: Lanes> Slab<'_, S> {
         for lane in (0..BATCH).step_by(step).take(rows.div_ceil(step)) {
             let mut sums = [[simd.splat_f32s(0.0); VECTORS]; CENTRES];
             for (column, line) in panel.iter().enumerate() {
+                if fetches_next && centre == 0 {
+                    let ahead = line.0.as_ptr().wrapping_add(SLAB * BATCH + lane);
+                    (0..step).step_by(CACHE_LINE).for_each(|at| prefetch(ahead.wrapping_add(at)));
+                }
                 let x: [S::f32s; VECTORS] = load(&line.0[lane..]);
                 for j in 0..CENTRES {
                     let c = simd.splat_f32s(centres[j][column]);

@@ -10,6 +10,9 @@ use crate::{buffer, Result, Runtime};
 
 /// Up to [`BATCH`] rows.
 pub trait RowSource {
+    /// Whether it was packed beforehand, so that the next columns, or the next batch, follow in memory.
+    const IS_PACKED: bool = false;
+
     fn rows(&self) -> usize;
 
     /// The columns from `first` on, as many as `scratch` has lines. Once all columns have been
@@ -236,6 +239,8 @@ struct Packed<'a> {
 }
 
 impl RowSource for Packed<'_> {
+    const IS_PACKED: bool = true;
+
     fn rows(&self) -> usize {
         self.rows
     }
