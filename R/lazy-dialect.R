@@ -5,6 +5,7 @@
 #   match(x, a, b, ...)   the position of x among the others, or missing
 #   choose(i, a, b, ...)  the one at that position
 #   when(test, yes, no)   without `no`, that is missing
+#   not_nan(x)            missing for NaN
 #   sum(...), least(...), greatest(...), all(...), and the rest of `sql_templates`
 # A "stage" is a named list of terms. Stages are nested queries, so that nothing is computed twice.
 

@@ -5,17 +5,21 @@
 #'
 #' @section Fitting:
 #' [rkmeans()], [choose_k()] and [predict()][predict.rkmeans] collect the columns that they need. Their labels are in
-#' the order in which the engine gave the rows.
+#' the order in which the engine gave the rows, which may differ from query to query: to have labels beside the rows,
+#' use `augment()`. [cluster_profile()], [explain_clusters()] and the plots collect the whole table.
 #'
 #' [rkmeans_shards()] never collects the table, and relies on no order, so its fit has no labels. Arrow's rows stream
 #' through R batch by batch. A database or Spark draws the samples and makes every pass itself. It sends back sums, and
 #' at a time no more rows than `memory` allows, nor than a tenth of them; but the first sample has 200 rows a cluster,
 #' at least 4,000, which is all of a small table. `set.seed()` repeats a fit where the engine repeats its order.
+#' The table is queried for each pass, so `compute()` one that is costly or random, and leave out any `arrange()`.
 #'
 #' @section Scoring:
 #' [augment()][tidy.rkmeans] gives a lazy table with `.cluster` and `.distance`, which the engine computes when the
 #' table is queried. `.cluster` is an integer, or text after [name_clusters()]. Both are missing where `predict()` gives
-#' `NA`. Every distance is translated, with scaling, weights of columns, factors, dates and times.
+#' `NA`. Every distance is translated, with scaling, weights of columns, factors, dates and times. Each row gets its
+#' nearest centre, so a fit with `size` or `trim` takes the table only as `newdata`. The first 100 rows show whether the
+#' columns have the right types and [units][predict.rkmeans].
 #'
 #' @section What an engine can compute:
 #' A query takes up to 600 clusters and 600 columns, counting each level as a column, and 50,000 products of the two.
@@ -24,10 +28,17 @@
 #' * `+`, `-`, `*`, `/`, and `^` with a constant power; comparisons, `&`, `|` and `!`;
 #' * `abs()`, `sqrt()`, `exp()`, `log()`, `log2()`, `log10()` and `log1p()`;
 #' * `pmin()` and `pmax()` of two values, `ifelse()`, `is.na()`, `as.numeric()` and `I()`; in scoring also `scale()`;
-#' * `factor()`, `ordered()` and `as.character()` around a column or any of the above.
+#' * `factor()`, `ordered()` and `as.character()` around a column that is no date, or around any of the above.
 #'
 #' Anything else is refused by name, as are durations and `na.rm = "cells"`. Make such a column with `mutate()` before
-#' you fit. SQLite lacks roots and logarithms, so its connection is given those of `RSQLite::initExtension()`.
+#' you fit.
+#'
+#' @section Engines:
+#' * DuckDB runs inside R, and its cache counts as R's memory. Its setting `memory_limit` bounds that.
+#' * SQLite lacks roots and logarithms, so its connection is given those of `RSQLite::initExtension()`. Text in a column
+#'   of numbers counts as missing in a query.
+#' * Spark needs neither R nor rkmeans on its workers. Three settings of its planner are changed for the length of a
+#'   fit. sparklyr cannot take names with a dot, a backtick, a lone quote or a variable such as `${x}`.
 #'
 #' @examplesIf all(vapply(c("dbplyr", "RSQLite"), requireNamespace, NA, quietly = TRUE))
 #' connection <- DBI::dbConnect(RSQLite::SQLite())
@@ -88,8 +99,9 @@ collect_lazy <- function(x, wanted = NULL, rows = NULL) {
 #' @noRd
 find_types <- function(first, x) {
   for (name in names(Filter(function(column) is.logical(column) && all(is.na(column)), first))) {
-    present <- do.call(dplyr::filter, list(select_lazy(x, name), bquote(!is.na(.(as.name(name))))))
-    first[[name]] <- in_engine(dplyr::collect(utils::head(present, 1L)))[[name]][rep(NA_integer_, nrow(first))]
+    database <- as_database(x)
+    query <- sprintf("SELECT %1$s FROM (%2$s) WHERE %1$s IS NOT NULL LIMIT 1", sql_names(name, database), database$query)
+    first[[name]] <- in_engine(DBI::dbGetQuery(database$connection, query))[[1L]][rep(NA_integer_, nrow(first))]
   }
   first
 }

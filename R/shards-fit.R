@@ -15,7 +15,8 @@
 #' @param ... Must be empty. The arguments after it need their full names.
 #' @param iter.max Integer: the most iterations.
 #' @param nstart Integer: the number of starts on the sample. The shards are iterated over from the best.
-#' @param effort Number from 0 to a million: how long the sample is searched, as in [rkmeans()].
+#' @param effort Number from 0 to a million: how long the sample is searched. It gets four times the effort that
+#'   [rkmeans()] would give it.
 #' @param tol Number: the run ends once no centre moves by more than this share of a typical row's distance from its
 #'   centre. With 0 it ends when no row changes its cluster.
 #' @param weights String or `NULL`: the name of a column of case weights, which act as in [rkmeans()]. That column is
@@ -36,7 +37,7 @@
 #'
 #' @section How often shards are read:
 #' One pass checks the shards, and two draw samples: an even one, and then one that favours the rows which the first
-#' serves badly, so that small, far groups are not missed. That sample is clustered as [rkmeans()] would cluster it.
+#' serves badly, so that small, far groups are not missed. That sample is clustered by [rkmeans()]'s search.
 #'
 #' A pass of Lloyd's algorithm then keeps the rows that lie nearest a border between clusters, up to a tenth of all, and
 #' of the others only their sums. Many iterations run on the kept rows before another pass is needed, so two or three
@@ -164,7 +165,10 @@ coordinate <- function(pool, job, threads) {
     if (!is.null(caught)) resignal(caught)
     if (failure$kind == "too_few_rows") abort_too_few_rows(job$k, failure$facts[[2L]], job$layout)
   }
-  call_rust("fit_shards", job$layout, job, courier, threads = threads, task = "Clustering shards", explain = explain)
+  task <- "Clustering shards"
+  # A sample costs little to search, and its start is all that the passes will get.
+  settings <- replace(job, "effort", 4 * job$effort)
+  call_rust("fit_shards", job$layout, settings, courier, threads = threads, task = task, explain = explain)
 }
 
 #' @param result A list from `coordinate()`.

@@ -56,9 +56,9 @@ duckdb_blobs <- function(n, d, k, frame = parent.frame()) {
   path <- withr::local_tempfile(.local_envir = frame)
   connection <- DBI::dbConnect(duckdb::duckdb(path, config = list(memory_limit = "250MB", threads = paste(threads))))
   withr::defer(DBI::dbDisconnect(connection), frame)
-  centers <- matrix(stats::rnorm(k * d, sd = 4), k)
+  centers <- apply(matrix(sprintf("%e", stats::rnorm(k * d, sd = 4)), k), 2L, toString)
   noise <- "SQRT(-2 * LN(1 - RANDOM())) * COS(2 * PI() * RANDOM())"
-  columns <- sprintf("[%s]::DOUBLE[][range %% %d + 1] + %s AS x%d", apply(centers, 2L, toString), k, noise, seq_len(d))
+  columns <- sprintf("[%s][range %% %d + 1] + %s AS x%d", centers, k, noise, seq_len(d))
   DBI::dbExecute(connection, sprintf("CREATE TABLE blobs AS SELECT %s FROM RANGE(%.0f)", toString(columns), n))
   dplyr::tbl(connection, "blobs")
 }
@@ -121,10 +121,10 @@ run_parts(list(
     }))
   },
   duckdb = function() {
-    table <- duckdb_blobs(5e7, 10L, 20L)
-    run <- counting("sql_result", measured_fit(table, 20L))
+    table <- duckdb_blobs(5e7, 4L, 8L)
+    run <- counting("sql_result", measured_fit(table, 8L))
     # Each column's noise has variance 1, so the true groups give 1.
-    cbind(queries = run$calls, run$value, over_true_groups = run$value$total / 5e8)
+    cbind(queries = run$calls, run$value, over_true_groups = run$value$total / 2e8)
   },
   workers = function() {
     workers <- parallel::makeCluster(2L)

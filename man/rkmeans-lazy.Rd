@@ -10,19 +10,23 @@ of arrow. DuckDB, SQLite and Spark are tested. Other databases get SQL in Postgr
 \section{Fitting}{
 
 \code{\link[=rkmeans]{rkmeans()}}, \code{\link[=choose_k]{choose_k()}} and \link[=predict.rkmeans]{predict()} collect the columns that they need. Their labels are in
-the order in which the engine gave the rows.
+the order in which the engine gave the rows, which may differ from query to query: to have labels beside the rows,
+use \code{augment()}. \code{\link[=cluster_profile]{cluster_profile()}}, \code{\link[=explain_clusters]{explain_clusters()}} and the plots collect the whole table.
 
 \code{\link[=rkmeans_shards]{rkmeans_shards()}} never collects the table, and relies on no order, so its fit has no labels. Arrow's rows stream
 through R batch by batch. A database or Spark draws the samples and makes every pass itself. It sends back sums, and
 at a time no more rows than \code{memory} allows, nor than a tenth of them; but the first sample has 200 rows a cluster,
 at least 4,000, which is all of a small table. \code{set.seed()} repeats a fit where the engine repeats its order.
+The table is queried for each pass, so \code{compute()} one that is costly or random, and leave out any \code{arrange()}.
 }
 
 \section{Scoring}{
 
 \link[=tidy.rkmeans]{augment()} gives a lazy table with \code{.cluster} and \code{.distance}, which the engine computes when the
 table is queried. \code{.cluster} is an integer, or text after \code{\link[=name_clusters]{name_clusters()}}. Both are missing where \code{predict()} gives
-\code{NA}. Every distance is translated, with scaling, weights of columns, factors, dates and times.
+\code{NA}. Every distance is translated, with scaling, weights of columns, factors, dates and times. Each row gets its
+nearest centre, so a fit with \code{size} or \code{trim} takes the table only as \code{newdata}. The first 100 rows show whether the
+columns have the right types and \link[=predict.rkmeans]{units}.
 }
 
 \section{What an engine can compute}{
@@ -33,11 +37,22 @@ A query takes up to 600 clusters and 600 columns, counting each level as a colum
 \item \code{+}, \code{-}, \code{*}, \code{/}, and \code{^} with a constant power; comparisons, \code{&}, \code{|} and \code{!};
 \item \code{abs()}, \code{sqrt()}, \code{exp()}, \code{log()}, \code{log2()}, \code{log10()} and \code{log1p()};
 \item \code{pmin()} and \code{pmax()} of two values, \code{ifelse()}, \code{is.na()}, \code{as.numeric()} and \code{I()}; in scoring also \code{scale()};
-\item \code{factor()}, \code{ordered()} and \code{as.character()} around a column or any of the above.
+\item \code{factor()}, \code{ordered()} and \code{as.character()} around a column that is no date, or around any of the above.
 }
 
 Anything else is refused by name, as are durations and \code{na.rm = "cells"}. Make such a column with \code{mutate()} before
-you fit. SQLite lacks roots and logarithms, so its connection is given those of \code{RSQLite::initExtension()}.
+you fit.
+}
+
+\section{Engines}{
+
+\itemize{
+\item DuckDB runs inside R, and its cache counts as R's memory. Its setting \code{memory_limit} bounds that.
+\item SQLite lacks roots and logarithms, so its connection is given those of \code{RSQLite::initExtension()}. Text in a column
+of numbers counts as missing in a query.
+\item Spark needs neither R nor rkmeans on its workers. Three settings of its planner are changed for the length of a
+fit. sparklyr cannot take names with a dot, a backtick, a lone quote or a variable such as \verb{$\{x\}}.
+}
 }
 
 \examples{
