@@ -8,7 +8,7 @@ augment_lazy <- function(fit, table, is_new) {
   details <- fit$details
   if (!is_new && !is.null(details$method$size %||% details$method$trim)) {
     abort(
-      "translation", "The table's engine gives each row its nearest centre, which a fit with `size` or `trim` does not.",
+      "translation", "The table's engine gives each row its nearest centre, unlike a fit with `size` or `trim`.",
       hint = "Pass the table as `newdata` if that will do. For the fit's own labels, `collect()` it before you fit."
     )
   }

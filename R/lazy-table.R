@@ -100,7 +100,8 @@ collect_lazy <- function(x, wanted = NULL, rows = NULL) {
 find_types <- function(first, x) {
   for (name in names(Filter(function(column) is.logical(column) && all(is.na(column)), first))) {
     database <- as_database(x)
-    query <- sprintf("SELECT %1$s FROM (%2$s) WHERE %1$s IS NOT NULL LIMIT 1", sql_names(name, database), database$query)
+    column <- sql_names(name, database)
+    query <- sprintf("SELECT %1$s FROM (%2$s) WHERE %1$s IS NOT NULL LIMIT 1", column, database$query)
     first[[name]] <- in_engine(DBI::dbGetQuery(database$connection, query))[[1L]][rep(NA_integer_, nrow(first))]
   }
   first

@@ -43,7 +43,8 @@ learn_columns <- function(pool, job, columns) {
 #' @noRd
 check_nothing_learned <- function(encoding, values, first) {
   learns <- function(code, name) {
-    name != deparse1(code) || is.ordered(values[[name]]) && length(declared_levels(code, encoding$bindings, first)) == 0L
+    name != deparse1(code) ||
+      is.ordered(values[[name]]) && length(declared_levels(code, encoding$bindings, first)) == 0L
   }
   code <- Filter(is.call, encoding$code)
   learners <- names(code)[as.logical(Map(learns, code, names(code)))]

@@ -44,7 +44,8 @@ installed. See Where the work is done.}
 
 \item{nstart}{Integer: the number of starts on the sample. The shards are iterated over from the best.}
 
-\item{effort}{Number from 0 to a million: how long the sample is searched, as in \code{\link[=rkmeans]{rkmeans()}}.}
+\item{effort}{Number from 0 to a million: how long the sample is searched. It gets four times the effort that
+\code{\link[=rkmeans]{rkmeans()}} would give it.}
 
 \item{tol}{Number: the run ends once no centre moves by more than this share of a typical row's distance from its
 centre. With 0 it ends when no row changes its cluster.}
@@ -86,7 +87,7 @@ or than one machine. It searches a sample for a start, and then runs Lloyd's alg
 \section{How often shards are read}{
 
 One pass checks the shards, and two draw samples: an even one, and then one that favours the rows which the first
-serves badly, so that small, far groups are not missed. That sample is clustered as \code{\link[=rkmeans]{rkmeans()}} would cluster it.
+serves badly, so that small, far groups are not missed. That sample is clustered by \code{\link[=rkmeans]{rkmeans()}}'s search.
 
 A pass of Lloyd's algorithm then keeps the rows that lie nearest a border between clusters, up to a tenth of all, and
 of the others only their sums. Many iterations run on the kept rows before another pass is needed, so two or three

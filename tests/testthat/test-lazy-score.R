@@ -31,7 +31,8 @@ for (engine in lazy_engines) {
       ~ . - id, ~ factor(month) + factor(flag) + scale(select), ~ ordered(month, levels = 12:1) + I(kind == "O'Brien"),
       ~ log(a - 1) + sqrt(a - cutoff) + I(select / (month - 1)) + I(-select^2 / 99) + I((a - 2)^-0.5) + exp(-a),
       ~ pmin(select, 20) + ifelse(is.na(select) | !flag & month >= 6, 0, log10(month)) + log1p(abs(a)),
-      ~ pmin(select / (month - 1), 30) + pmax(log(month - 1), -1) + I(1 / (1 + exp(99 * month))) + pmin((month - 2)^-2, 5),
+      ~ pmin(select / (month - 1), 30) + pmax(log(month - 1), -1) + I(1 / (1 + exp(99 * month))),
+      ~ pmin((month - 2)^-2, 5) + a,
       ~ month + is.na(a) + is.na((month - 1) / (month - 1)), ~ month + pmin(a, 2) + I(a > 1)
     )
     table <- local_lazy(x, engine)
