@@ -6,14 +6,15 @@
 //! bound is within reach. Its centres within reach then go on the shortlist, and the others make the
 //! new bound.
 
-use super::centres::{Group, GroupedCentres, PANEL};
+mod scans;
+mod settle;
+
+use self::scans::{Collect, Least, Survey, WithinReach};
+use super::centres::{GroupedCentres, PANEL};
 use super::erosion::{Erosion, Subtract, Wear, MOVER_PANELS};
-use super::points::{Interval, Plane, Points, ROUNDING};
-use super::tile::{RowScores, Scan, Visitor, MOST_ROWS};
+use super::points::{Interval, Points};
+use super::tile::{Scan, MOST_ROWS};
 use crate::buffer::Aligned;
-use crate::kernel::scan::set_bits;
-use crate::simd::lanes::{load, store, Lanes};
-use crate::simd::{Kernel, Precision};
 use crate::{Result, Runtime};
 
 /// The most rows in a block. Their words stay in the L2 cache while the groups pass by.
@@ -263,118 +264,6 @@ impl<'a> Shortlists<'a> {
         }
         Ok(())
     }
-
-    /// Calls `decide` with each due row and its contenders, which start with the least lower bound, and
-    /// with whether the wanted ones are certain. If `decide` returns a centre, the bounds leave it out.
-    #[inline(always)]
-    pub fn settle(
-        &mut self,
-        bounds: &mut [f32],
-        mut decide: impl FnMut(usize, &[Contender], bool) -> Option<u32>,
-    ) -> Result<()> {
-        let height = Self::height(self.count);
-        // The rows that bytes leave open are taken last, so that their shorts can be fetched ahead.
-        let mut open = std::mem::take(&mut self.listed);
-        open.clear();
-        for position in 0..self.due.len() {
-            let at = self.due[position] as usize;
-            let is_certain = !self.lists[at].is_crowded && self.prune(at, &mut bounds[at..], height);
-            if !is_certain && (self.centres.precision == Precision::Byte || self.lists[at].is_crowded) {
-                open.push(at as u32);
-            } else {
-                let kept = decide(at, &self.lists[at].contenders, is_certain);
-                self.release(at, kept, &mut bounds[at..], height);
-            }
-        }
-        for (position, at) in open.iter().map(|&at| at as usize).enumerate() {
-            open.get(position + 2).inspect(|&&later| self.rows.prefetch(Precision::Short, self.first + later as usize));
-            if self.lists[at].is_crowded {
-                self.runtime.check()?;
-            }
-            self.sharpen(at, &mut bounds[at..], height);
-            let is_certain = self.prune(at, &mut bounds[at..], height);
-            let kept = decide(at, &self.lists[at].contenders, is_certain);
-            self.release(at, kept, &mut bounds[at..], height);
-        }
-        self.listed = open;
-        Ok(())
-    }
-
-    /// Drops the contenders that are out of reach, sorts the rest, and returns whether the order of the
-    /// wanted ones is certain. `bounds` start at the row's first.
-    #[inline(always)]
-    fn prune(&mut self, at: usize, bounds: &mut [f32], height: usize) -> bool {
-        let (contenders, reach) = (&mut self.lists[at].contenders, self.reaches[at]);
-        if contenders.len() == 1 {
-            return true;
-        }
-        contenders.retain(|contender| {
-            let is_out = contender.distance.low > reach;
-            if is_out {
-                self.centres.cover(contender.centre, contender.distance.low, bounds, height);
-            }
-            !is_out
-        });
-        contenders.sort_unstable_by(|a, b| a.distance.low.total_cmp(&b.distance.low));
-        let is_apart = |pair: &[Contender]| pair[0].distance.high + self.goal.margin < pair[1].distance.low;
-        contenders.windows(2).take(self.goal.wanted).all(is_apart)
-    }
-
-    /// Hands over each row that has contenders, with the `bounds` of the block. They start with the least
-    /// lower bound, and may include known centres.
-    #[inline(always)]
-    pub fn drain(&mut self, bounds: &mut [f32], mut take: impl FnMut(usize, &[Contender], &mut [f32])) -> Result<()> {
-        for position in 0..self.due.len() {
-            let at = self.due[position] as usize;
-            if self.lists[at].is_crowded {
-                self.runtime.check()?;
-                self.admit_crowd(at, &mut bounds[at..], Self::height(self.count));
-            }
-            let list = &mut self.lists[at];
-            if !list.contenders.is_empty() {
-                list.contenders.sort_unstable_by(|a, b| a.distance.low.total_cmp(&b.distance.low));
-                take(at, &list.contenders, bounds);
-            }
-            list.contenders.clear();
-            list.contenders.shrink_to(CROWD);
-        }
-        Ok(())
-    }
-
-    /// Puts every centre on the list of a crowded row.
-    fn admit_crowd(&mut self, at: usize, bounds: &mut [f32], height: usize) {
-        if self.lists[at].is_crowded {
-            let contender = |centre| Contender { centre, distance: Interval::UNKNOWN };
-            self.lists[at].contenders = (0..self.centres.count() as u32).map(contender).collect();
-            bounds.iter_mut().step_by(height).for_each(|bound| *bound = f32::INFINITY);
-            self.reaches[at] = f32::INFINITY;
-        }
-    }
-
-    /// Measures a row's contenders with shorts.
-    fn sharpen(&mut self, at: usize, bounds: &mut [f32], height: usize) {
-        self.admit_crowd(at, bounds, height);
-        let (list, reach) = (&mut self.lists[at], &mut self.reaches[at]);
-        list.highs = [f32::INFINITY; 2];
-        for position in 0..list.contenders.len() {
-            let contender = &mut list.contenders[position];
-            let distance = self.centres.distance(self.rows, self.first + at, contender.centre);
-            contender.distance = distance;
-            *reach = list.tighten(distance.high, self.goal, *reach);
-        }
-    }
-
-    /// Puts all contenders but the one that is `kept` under their groups' bounds.
-    #[inline(always)]
-    fn release(&mut self, at: usize, kept: Option<u32>, bounds: &mut [f32], height: usize) {
-        let list = &mut self.lists[at];
-        for contender in list.contenders.iter().filter(|contender| contender.centre != kept.unwrap_or(NOBODY)) {
-            self.centres.cover(contender.centre, contender.distance.low, bounds, height);
-        }
-        if list.is_crowded {
-            list.contenders = Vec::new();
-        }
-    }
 }
 
 /// `min` without its care for NaN.
@@ -384,123 +273,5 @@ fn lesser(a: f32, b: f32) -> f32 {
         a
     } else {
         b
-    }
-}
-
-/// Sets a group's bounds, and notes which group is nearest.
-struct Survey<'a> {
-    group: &'a Group,
-    number: u32,
-    goal: Goal,
-    lists: &'a mut [Shortlist],
-    bounds: &'a mut [f32],
-}
-
-impl Visitor for Survey<'_> {
-    #[inline(always)]
-    fn visit<S: Lanes>(&mut self, at: usize, scores: RowScores<S>) {
-        let (scale, least, list) = (scores.scale, scores.least(), &mut self.lists[at]);
-        let Interval { low, high } =
-            Interval::of_score(least, scale.norm + self.group.norm, scale.error + self.group.error);
-        self.bounds[at] = if low > 0.0 { low } else { 0.0 };
-        list.home = if high < list.highs[0] { self.number } else { list.home };
-        list.tighten(high, self.goal, 0.0);
-    }
-}
-
-/// Puts the centres within reach on the shortlists, and sets the group's bounds from the others.
-struct Collect<'a> {
-    group: &'a Group,
-    members: &'a Plane,
-    goal: Goal,
-    reaches: &'a mut [f32],
-    lists: &'a mut [Shortlist],
-    bounds: &'a mut [f32],
-}
-
-impl Visitor for Collect<'_> {
-    #[inline(always)]
-    fn visit<S: Lanes>(&mut self, at: usize, scores: RowScores<S>) {
-        let (simd, scale, least, mut reach) = (scores.simd, scores.scale, scores.least(), self.reaches[at]);
-        let (norms, errors) = (scale.norm + self.group.norm, scale.error + self.group.error);
-        let nearest = Interval::of_score(least, norms, errors);
-        if nearest.low > reach {
-            self.bounds[at] = nearest.low;
-            return;
-        }
-        let (known, tightens) = self.lists[at].known.unwrap_or(([NOBODY; KNOWN], true));
-        if self.goal.wanted == 1 && known[0] == NOBODY {
-            reach = lesser(reach, self.goal.reach(nearest.high));
-        }
-        // Any higher score has a lower bound that is out of reach, so the group is not scanned twice.
-        let limit = simd.splat_f32s(lesser((reach + errors) * (reach + errors) * (1.0 + 32.0 * ROUNDING), f32::MAX));
-        let (list, mut bound) = (&mut self.lists[at], f32::INFINITY);
-        let mut others = simd.splat_f32s(f32::INFINITY);
-        scores.for_each(
-            #[inline(always)]
-            |first, line| {
-                others = simd.select_f32s(simd.greater_than_f32s(line, limit), simd.min_f32s(others, line), others);
-                for lane in set_bits(u64::from(simd.not_above(line, limit))) {
-                    let (position, score) = (first + lane, bytemuck::cast_slice(&[line])[lane]);
-                    let (centre, member) = (self.group.members[position], self.members.scales[position]);
-                    if known.iter().fold(false, |is_known, &known| is_known | (known == centre)) {
-                        continue;
-                    }
-                    let distance = Interval::of_score(score, scale.norm + member.norm, scale.error + member.error);
-                    if distance.low > reach {
-                        bound = lesser(bound, distance.low);
-                    } else {
-                        list.contenders.push(Contender { centre, distance });
-                        reach = if tightens { list.tighten(distance.high, self.goal, reach) } else { reach };
-                    }
-                }
-            },
-        );
-        self.bounds[at] = lesser(bound, Interval::of_score(simd.reduce_min_f32s(others), norms, errors).low);
-        list.is_crowded = list.contenders.len() >= CROWD;
-        self.reaches[at] = if list.is_crowded { NOWHERE } else { reach };
-    }
-}
-
-struct Least<'a> {
-    bounds: &'a [f32],
-    height: usize,
-}
-
-impl Kernel for Least<'_> {
-    type Output = [f32; BLOCK];
-
-    #[inline(always)]
-    fn run<S: Lanes>(self, simd: S) -> Self::Output {
-        let mut least = [f32::INFINITY; BLOCK];
-        for bounds in self.bounds.chunks_exact(self.height) {
-            for (bounds, least) in bounds.chunks_exact(S::F32_LANES).zip(least.chunks_exact_mut(S::F32_LANES)) {
-                store(least, simd.min_f32s(load(least), load(bounds)));
-            }
-        }
-        least
-    }
-}
-
-/// Lists the rows whose bound is within their reach.
-struct WithinReach<'a> {
-    reaches: &'a [f32],
-    bounds: &'a [f32],
-    listed: &'a mut Vec<u32>,
-}
-
-impl Kernel for WithinReach<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Lanes>(self, simd: S) {
-        self.listed.clear();
-        for ((bounds, reaches), first) in self.bounds.chunks_exact(64).zip(self.reaches.chunks_exact(64)).zip(0..) {
-            let mut bits = 0;
-            for lane in (0..64).step_by(S::F32_LANES) {
-                bits |= u64::from(simd.not_above(load(&bounds[lane..]), load(&reaches[lane..]))) << lane;
-            }
-            simd.push_positions(bits, 64 * first, self.listed);
-        }
     }
 }
