@@ -1,4 +1,4 @@
-//! The distances that users choose from. Each is a [family](crate::family) on transformed rows.
+//! The distances that users choose from. Each is a family, or loss with its centre rule, on transformed rows.
 
 mod cells;
 mod geometry;

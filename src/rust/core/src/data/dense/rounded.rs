@@ -14,7 +14,7 @@ pub(super) struct Rounded {
 }
 
 impl Dense {
-    /// There must be at most [`Points::MOST_COLUMNS`].
+    /// There must be at most `Points::MOST_COLUMNS`.
     pub fn points(&self, runtime: &Runtime) -> Result<&Points> {
         let _making = self.rounded.making.lock().expect("rounding did not panic");
         if let Some(points) = self.rounded.points.get() {
