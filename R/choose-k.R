@@ -150,6 +150,7 @@ mean_silhouettes <- function(table, found, sample, threads) {
       kept <- !is.na(found$labels[[at]])
       part <- table
       part[c("rows", "weights")] <- list((table$rows %||% seq_len(table$height))[kept], table$weights[kept])
+      part["moments"] <- list(found$fits[[at]]$details$moments)
       positions <- cumsum(kept)[scored[kept[scored]]]
       widths <- silhouette_widths(part, list(found$labels[[at]][kept]), positions, threads)$width
       means[[at]] <- weighted_mean(widths, part$weights[positions])

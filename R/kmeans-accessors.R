@@ -4,6 +4,7 @@
 #' @param method String: `"centers"` for each row's centre, or `"classes"` for its label.
 #' @param data The data frame or matrix that was clustered, [scaled or not][predict.rkmeans]. Other columns are
 #'   ignored. If it holds other values, or its rows are in another order, the residuals are `NA`, with a message.
+#'   A weighted fit knows its rows by their labels alone, so values that differ only a little pass.
 #' @param ... Must be empty.
 #'
 #' @return `fitted()` gives a matrix with each row's centre, or an integer vector of labels. `residuals()` gives the

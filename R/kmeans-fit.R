@@ -1,7 +1,7 @@
 #' K-means clustering
 #'
-#' Write `rkmeans()` for [stats::kmeans()], and you get the same answer or a strictly better one, much sooner. Name an
-#' `algorithm`, and you get exactly the answer that `kmeans()` gives under the same seed.
+#' Write `rkmeans()` for [stats::kmeans()], and you get the same answer or a strictly better one, with a lower
+#' `tot.withinss`, much sooner. Name an `algorithm`, and you get exactly the answer that `kmeans()` gives under the same seed.
 #'
 #' @param x A numeric data frame, matrix or vector with a row for each observation, or anything with an `as.matrix()`
 #'   method, such as a terra raster. Sparse matrices of Matrix, slam and tm stay sparse, and an sf table loses its
@@ -23,15 +23,15 @@
 #'   is `2 + floor(log(k))`, and 1 is the textbook form.
 #' @param effort Number from 0 to a million: how long `"auto"` searches. It counts work and not seconds, so results are
 #'   reproducible. More is never worse under the same seed, and takes about proportionally longer.
-#' @param weights Numeric vector or `NULL`: a case weight for each row. Means and sums of squares are weighted, `size`
-#'   still counts rows, and rows move whole. A row of weight 0 only gets its nearest label.
-#' @param scale Logical: whether to cluster `scale(x)`. By default only where `columns` mixes factors and numbers.
-#'   Labels and sums of squares are then those of the scaled data, while every centre that goes in or out is in the
-#'   data's own units.
+#' @param weights Numeric vector or `NULL`: a case weight for each row. Means and sums of squares are weighted, sizes
+#'   still count rows, and rows move whole. A row of weight 0 only gets its nearest label.
+#' @param scale Logical: whether to cluster `scale(x)`. It is off by default, unless `columns` mixes factors and
+#'   numbers. Labels and sums of squares are then those of the scaled data, while every centre that goes in or out is in
+#'   the data's own units.
 #' @param na.rm Logical: whether rows with a missing or infinite value are left out, and get the label `NA`. Otherwise
 #'   they are an error. Or `"cells"`, to cluster every row by the values that it has.
 #' @param columns Character vector or one-sided formula: the columns to cluster on, as in `~ . - id + log(income)`.
-#'   [Mixed and untidy tables][rkmeans-tables] has the details of this and the three arguments around it.
+#'   [Mixed and untidy tables][rkmeans-tables] explains it, and `column_weights`, `size` and `trim`.
 #' @param column_weights Named numeric vector: how much some columns count. The others count 1.
 #' @param distance String: one of [the distances][rkmeans-distances].
 #' @param size Two numbers, the least and the most rows that a cluster may have, or `"equal"`.
@@ -60,7 +60,7 @@
 #' @section What works together:
 #' A pair of arguments that this table does not allow is refused, with a message that names both.
 #'
-#' | With | `algorithm` may also be | Does not take |
+#' | With | `algorithm` may be `"auto"`, or | Does not take |
 #' |---|---|---|
 #' | `"euclidean"` | any | |
 #' | `"mahalanobis"` | any | sparse `x`, `column_weights` |
@@ -140,6 +140,7 @@ rkmeans <- function(x, centers, iter.max = 1000L, nstart = 1L,
       threads = threads, task = "Clustering", explain = explain_failure(table)
     )
   })
+  if (!is.null(method$trim)) check_kept_distinct(result$centers)
   fit <- new_fit(result, table, method, starts, threads)
   if (trace) report_trace(result, fit)
   if (history) fit$history <- new_history(result, table)

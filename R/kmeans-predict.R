@@ -13,9 +13,9 @@
 #' It is easy to cluster `scale(x)` and then bring `x`, or the reverse. Every function that takes a fit and rows follows
 #' one rule: rows are used as they are, unless they plainly are in other units.
 #'
-#' * The conversion is known from `scale = TRUE`, and from the attributes that `scale()` left on the clustered data or
-#'   on the rows. Rows that lie apart from the clusters as they are, and among them once converted, are converted, with
-#'   a message. So are rows that carry the attributes of a `scale()` of their own.
+#' * The conversion is known from `scale = TRUE` on plain numbers of equal weight, and from the attributes that
+#'   `scale()` left on the clustered data or on the rows. Rows that lie apart from the clusters as they are, and among
+#'   them once converted, are converted, with a message. So are rows that carry the attributes of their own `scale()`.
 #' * Where it is not known, as after `as.data.frame(scale(x))` or `log(x)`, several rows that all lie apart get a
 #'   warning. A lone far row is just far.
 #' * The very table that was clustered is recognised, scaled or not, by its distances from the centres. Functions that

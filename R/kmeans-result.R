@@ -52,7 +52,7 @@ new_fit <- function(result, table, method, starts, threads = NULL) {
 #' @return A string: the algorithm that refines each start.
 #' @noRd
 refiner_of <- function(method, distance) {
-  is_kmeans <- is.null(method$size) && is.null(method$trim) && (is.null(distance) || distance %in% squared_distances)
+  is_kmeans <- !has_rule(method) && (is.null(distance) || distance %in% squared_distances)
   if (method$algorithm != "auto") method$algorithm else if (is_kmeans) "Hartigan-Wong" else "Lloyd"
 }
 

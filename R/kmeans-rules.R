@@ -29,7 +29,7 @@ check_algorithm_suits <- function(method, distance) {
   takes_distance <- switch(method$algorithm,
     `Hartigan-Wong` = ,
     MacQueen = distance %in% squared_distances,
-    `mini-batch` = !distance %in% c("manhattan", "wasserstein", "cells"),
+    `mini-batch` = !distance %in% c(median_distances, "cells"),
     return(invisible())
   )
   named <- if (distance == "cells") '`na.rm = "cells"`' else paste0('`distance = "', distance, '"`')
@@ -44,7 +44,7 @@ check_algorithm_suits <- function(method, distance) {
 #' @return `trim`.
 #' @noRd
 check_trim <- function(trim, n, k) {
-  kept <- n - floor(n * trim + 1e-9)
+  kept <- n - trimmed_count(n, trim)
   if (kept < k) {
     abort("too_few_rows", "`trim` keeps ", kept, " of ", count_of(n, "row"), ", too few for ", k, " clusters.")
   }
@@ -73,4 +73,30 @@ check_size <- function(size, n, k) {
   if (min(k) * as.double(size[[2L]]) < n) explain(min(k), size[[2L]], "most", "")
   if (max(k) > n) abort("too_few_rows", count_of(n, "row"), " cannot make ", count_of(max(k), "cluster"), ".")
   as.integer(pmin(size, n))
+}
+
+#' @param method A list from `with_rule()`.
+#' @return Logical: whether a row's label may be other than its nearest centre.
+#' @noRd
+has_rule <- function(method) {
+  !is.null(method$size) || !is.null(method$trim)
+}
+
+#' @param n Number of rows.
+#' @param trim Number: a share of them.
+#' @return How many the engine leaves out.
+#' @noRd
+trimmed_count <- function(n, trim) {
+  floor(n * trim + 1e-9)
+}
+
+#' @param centers A matrix: the centres of a trimmed fit, which coincide where too few distinct rows were kept.
+#' @noRd
+check_kept_distinct <- function(centers) {
+  if (anyDuplicated(centers)) {
+    abort(
+      "too_few_rows", "`trim` keeps only ", count_of(nrow(unique(centers)), "distinct row"), ", too few for ",
+      nrow(centers), " clusters."
+    )
+  }
 }

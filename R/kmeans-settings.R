@@ -69,9 +69,9 @@ check_centers <- function(centers, table, argument = "centers") {
   }
   by_position <- shares_only_width(centers, table$names) && !any(colnames(centers) %in% table$encoding$inputs)
   like <- if (by_position) matrix(0, 0L, table$width) else columns_of(table)
-  is_encoded <- !is.null(table$encoding) && !by_position
+  needs_encoding <- !is.null(table$encoding) && !by_position && !are_centers_of(centers, table$names)
   given <- check_not_empty(
-    if (is_encoded) encoded_table(centers, table$encoding, argument) else as_table(centers, argument, like)
+    if (needs_encoding) encoded_table(centers, table$encoding, argument) else as_table(centers, argument, like)
   )
   if (by_position) {
     inform("by_position", "`", argument, "` shares no column name with the data, so columns are matched by position.")
@@ -85,6 +85,14 @@ check_centers <- function(centers, table, argument = "centers") {
     check_measurable(in_distance(as_table(centers, argument), table$distance), "Centre", NULL)
   }
   centers
+}
+
+#' @param centers Any object.
+#' @param names Character vector: the clustered columns.
+#' @return Logical: whether it is laid out as a fit's centres, in which dates and ranks are plain numbers already.
+#' @noRd
+are_centers_of <- function(centers, names) {
+  is.matrix(centers) && is.numeric(centers) && setequal(colnames(centers), names)
 }
 
 #' @param centers A double matrix.

@@ -128,7 +128,7 @@ as_job <- function(centers, iter.max, nstart, effort, tol, weights, scale, na.rm
     abort_argument("weights", "the name of a column", weights)
   }
   distance <- check_distance(distance)
-  if (distance %in% c("manhattan", "wasserstein")) {
+  if (distance %in% median_distances) {
     hint <- "Its centres are medians, which do not follow from sums. Use `rkmeans()` on a sample."
     abort_combination("`shards`", paste0('`distance = "', distance, '"`'), hint)
   }

@@ -2,7 +2,9 @@
 
 distances <- c("euclidean", "manhattan", "cosine", "mahalanobis", "hellinger", "kl", "wasserstein")
 distribution_distances <- c("hellinger", "kl", "wasserstein")
-dense_distances <- c("manhattan", "mahalanobis", "wasserstein")
+# Their centres do not follow from sums, as shards and mini-batches need.
+median_distances <- c("manhattan", "wasserstein")
+dense_distances <- c(median_distances, "mahalanobis")
 # The distances whose loss is the square of what `predict()` reports.
 squared_distances <- c("euclidean", "mahalanobis")
 

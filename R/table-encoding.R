@@ -90,7 +90,7 @@ learn_levels <- function(values, name) {
       hint = c(advice, "Leave it out of `columns`.")
     )
   }
-  if (!is.null(advice) && length(levels) > 20L) {
+  if (!is.null(advice)) {
     inform("text_levels", "`", name, "` is clustered as ", count_of(length(levels), "level"), ".\n", advice)
   }
   if (is.factor(values)) levels else sort(levels, method = "radix")

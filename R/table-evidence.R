@@ -67,7 +67,7 @@ fit_cloud <- function(fit) {
     # Other families' centres need not lie among the rows, so all that is known is what `scale()` leaves.
     centers <- matrix(0, width)
     size <- sum(size)
-    spread <- if (is.null(details$prescaling)) NA else width
+    spread <- if (is.null(details$prescaling) && !isTRUE(details$is_standardised)) NA else width
   }
   share <- size / sum(size)
   middle <- c(centers %*% share)

@@ -4,7 +4,7 @@
 #' @param columns As the user gave it: names or a one-sided formula.
 #' @param x A data frame.
 #' @return A list of `code`, a named list of symbols and calls; the `inputs`, which are the columns that they read;
-#'   and their `bindings`.
+#'   their `bindings`; and the `input_levels` of the factors that calls read.
 #' @noRd
 as_variables <- function(columns, x) {
   if (is.character(columns) && length(columns) > 0L && !anyNA(columns) && all(nzchar(columns))) {
@@ -28,7 +28,9 @@ as_variables <- function(columns, x) {
       bindings <- bind_names(setdiff(all.names(call), intersect(all.vars(call), names(x))), home, bindings)
     }
   }
-  list(code = code, inputs = intersect(unlist(lapply(code, all.vars)), names(x)), bindings = bindings)
+  inputs_of <- function(code) intersect(unlist(lapply(code, all.vars)), names(x))
+  input_levels <- lapply(Filter(is.factor, unclass(x)[inputs_of(code[is_call])]), function(column) column[0L])
+  list(code = code, inputs = inputs_of(code), bindings = bindings, input_levels = input_levels)
 }
 
 #' @param formula A one-sided formula.
@@ -44,6 +46,9 @@ formula_variables <- function(formula, x) {
   }
   if (length(attr(terms, "order")) == 0L) abort("argument", "`columns` selects no column.")
   code <- as.list(attr(terms, "variables"))[-1L]
+  if (sum(all.names(formula) == "^") > sum(unlist(lapply(code, all.names)) == "^")) {
+    abort("argument", "In a formula, `^` does not raise to a power.", hint = "For a square, write `I(a^2)`.")
+  }
   # A misspelt name after a minus would leave the column in.
   check_known_columns(setdiff(vapply(Filter(is.name, code), as.character, ""), names(x)))
   code <- code[apply(attr(terms, "factors") > 0L, 2L, which)]
@@ -105,6 +110,12 @@ evaluate_variables <- function(variables, data, argument) {
   if (length(repeated) > 0L) {
     abort("columns", "`", argument, "` has more than one column called ", enumerate(repeated), ".")
   }
+  # A call such as `as.integer(grade)` reads a factor's codes, which must be those that the fit saw.
+  for (name in intersect(names(variables$input_levels), inputs)) {
+    known <- variables$input_levels[[name]]
+    text <- as.character(data[[name]])
+    data[[name]] <- factor(text, union(levels(known), text), ordered = is.ordered(known))
+  }
   scope <- list2env(data[inputs], parent = scope)
   Map(function(code, name) computing(paste0("`", name, "`"), eval(code, scope)), variables$code, names(variables$code))
 }
@@ -118,7 +129,14 @@ check_row_wise <- function(variables, data, values, height) {
   variables$code <- Filter(is.call, variables$code)
   take <- function(column, rows) if (length(dim(column)) == 2L) column[rows, , drop = FALSE] else column[rows]
   plain <- function(column) if (is.factor(column)) as.character(column) else as.vector(unclass(column))
-  for (rows in if (length(variables$code) > 0L) list(1L, height, unique(round(seq(1, height, length.out = 7L))))) {
+  # Filling in holes and capping extremes change only those rows.
+  telling <- function(column) {
+    is_number <- is.numeric(column) && is.null(dim(column))
+    c(if (is.null(dim(column))) match(TRUE, is.na(column)), if (is_number) c(which.min(column), which.max(column)))
+  }
+  read <- data[intersect(variables$inputs, unlist(lapply(variables$code, all.vars)))]
+  singles <- utils::head(setdiff(c(1L, height, unlist(lapply(read, telling))), NA), 60L)
+  for (rows in if (length(variables$code) > 0L) c(singles, list(unique(round(seq(1, height, length.out = 7L)))))) {
     alone <- suppressWarnings(evaluate_variables(variables, lapply(data[variables$inputs], take, rows), "x"))
     is_same <- function(name) isTRUE(all.equal(plain(alone[[name]]), plain(take(values[[name]], rows))))
     for (name in Filter(Negate(is_same), names(alone))) {

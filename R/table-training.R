@@ -7,7 +7,8 @@ training_table <- function(x, weights = NULL, scale = NULL, na.rm = FALSE, dista
                            column_weights = NULL) {
   table <- if (is.null(columns)) as_table(x) else select_columns(x, columns)
   remark_on_columns(table)
-  by_cells <- is.character(na.rm) && check_choice(na.rm, "cells") == "cells"
+  by_cells <- is.character(na.rm)
+  if (by_cells && !identical(na.rm, "cells")) abort_argument("na.rm", 'TRUE, FALSE or "cells"', na.rm)
   na.rm <- by_cells || check_flag(na.rm)
   scale <- if (is.null(scale)) !is.null(columns) && scales_by_default(table, distance) else check_flag(scale)
   if (by_cells || distance != "euclidean") {
@@ -35,7 +36,7 @@ training_table <- function(x, weights = NULL, scale = NULL, na.rm = FALSE, dista
 scales_by_default <- function(table, distance) {
   is_factor <- vapply(table$encoding$codings, function(coding) !is.null(coding$levels), NA)
   is_mixed <- any(is_factor) && !all(has_levels(table$encoding)) && table$width > 1L &&
-    distance %in% c("euclidean", "manhattan", "cosine")
+    distance %in% c("euclidean", if (!any(has_levels(table$encoding))) c("manhattan", "cosine"))
   if (is_mixed) inform("scaled", "Factors and numbers are mixed, so columns are standardised, as with `scale = TRUE`.")
   is_mixed
 }

@@ -84,25 +84,38 @@ in_units_of <- function(fit, table) {
 #' @noRd
 in_units_of_new <- function(fit, table) {
   evidence <- gather_evidence(fit, table)
-  if (is.null(evidence)) {
-    return(fit)
-  }
-  conversion <- Find(function(one) shows_conversion(evidence, one, fit, table), evidence$conversions)
-  if (is.null(conversion) && shows_other_units(evidence)) {
-    implied <- if (table$height == length(fit$cluster)) implied_conversions(fit, table)
-    conversion <- Find(function(one) restores_rows(one, fit, table), implied)
-    if (is.null(conversion)) {
-      warn(
-        "units", "The rows of `", table$argument, "` lie apart from the clustered data, and may be in other units.",
-        hint = "They are used as they are. If you scaled or transformed that data, do just the same to them."
-      )
-    }
+  conversion <- if (!is.null(evidence)) {
+    evident_conversion(evidence, fit, table)
+  } else if (fit_distance(fit) == "cosine" && !table$sparse && table$height == length(fit$cluster)) {
+    # Such a fit does not tell where its rows lay, but it can still recognise them.
+    candidates <- if (!suits(fit, table)) c(known_conversions(fit, table), implied_conversions(fit, table))
+    Find(function(one) restores_rows(one, fit, table), candidates)
   }
   if (is.null(conversion)) {
     return(fit)
   }
   inform_converted(conversion, table$argument)
   convert_fit(fit, conversion)
+}
+
+#' @param evidence A list from `gather_evidence()`.
+#' @inheritParams in_units_of
+#' @return The conversion that new rows plainly need, or `NULL`, with a warning if they need one that is not known.
+#' @noRd
+evident_conversion <- function(evidence, fit, table) {
+  conversion <- Find(function(one) shows_conversion(evidence, one, fit, table), evidence$conversions)
+  if (!is.null(conversion) || !shows_other_units(evidence)) {
+    return(conversion)
+  }
+  implied <- if (table$height == length(fit$cluster)) implied_conversions(fit, table)
+  conversion <- Find(function(one) restores_rows(one, fit, table), implied)
+  if (is.null(conversion)) {
+    warn(
+      "units", "The rows of `", table$argument, "` lie apart from the clustered data, and may be in other units.",
+      hint = "They are used as they are. If you scaled or transformed that data, do just the same to them."
+    )
+  }
+  conversion
 }
 
 #' @inheritParams table_for
@@ -163,6 +176,12 @@ is_shuffled <- function(fit, table) {
   table <- with_scaling(table, fit$details$scaling)
   is_kcca <- !is.null(fit$distances)
   nearest <- if (is_kcca) measure_rows(fit, drop_incomplete(table))$cluster else nearest_centers(fit, table)
+  if (has_rule(fit$details$method) && !isTRUE(fit$details$weighted)) {
+    # Nearest centres do not give such a fit's sizes, but they give the same rows no higher total.
+    losses <- function(labels) sort(as_losses(center_distances(fit, table, labels), fit))
+    total <- function(labels) sum(utils::head(losses(labels), sum(fit$size))) / fit$tot.withinss
+    return(isTRUE(total(nearest) < 1.001 && total(fit$cluster) > 1.1))
+  }
   k <- nrow(fit$centers)
   nearest[fit$trimmed] <- NA
   misfits <- sum(abs(tabulate(nearest, k) - tabulate(fit$cluster, k)))

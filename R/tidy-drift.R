@@ -11,7 +11,7 @@ new_losses <- function(fit, newdata, own) {
   distances <- place_rows_of(rows)$distance
   kept <- which(!is.na(distances))
   # The fit's own total lacks its outliers, so like is compared with like.
-  trimmed <- floor(length(kept) * (fit$details$method$trim %||% 0) + 1e-9)
+  trimmed <- trimmed_count(length(kept), fit$details$method$trim %||% 0)
   if (trimmed > 0) kept <- sort(kept[utils::head(order(distances[kept]), -trimmed)])
   within <- sum(as_losses(distances[kept], fit))
   total <- if (length(kept) == 0L) 0 else loss_about_one(rows, kept)

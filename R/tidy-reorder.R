@@ -97,6 +97,7 @@ matching_labels <- function(fit, other) {
   shared <- shared_rows(fit, other)
   # The centres are compared as points, which any distance's are.
   fit$details[c("distance", "by_cells")] <- list(if (fit_distance(fit) == "mahalanobis") "mahalanobis", NULL)
+  if (are_centers_of(other$centers, colnames(fit$centers))) fit$details$encoding <- NULL
   centers <- tryCatch(table_for(fit, other$centers, "by"), rkmeans_error_columns = function(error) NULL)
   if (is.null(shared) && is.null(centers)) {
     abort("argument", "`by` cannot be matched, as it was fitted to neither the same rows nor the same columns.")

@@ -118,7 +118,8 @@ peer_argument <- function(value, path) {
 # Runs a task of bench/peers.py with named arguments, and returns the data frame that it prints.
 run_peers <- function(task, ..., script = "bench/peers.py") {
   folder <- withr::local_tempdir()
-  arguments <- Map(\(value, name) paste0(name, "=", peer_argument(value, file.path(folder, name))), list(...), ...names())
+  as_argument <- function(value, name) paste0(name, "=", peer_argument(value, file.path(folder, name)))
+  arguments <- Map(as_argument, list(...), ...names())
   withr::local_envvar(peer_variables())
   output <- system2(peer_python(), shQuote(c(script, task, unlist(arguments))), stdout = TRUE)
   stopifnot(is.null(attr(output, "status")))

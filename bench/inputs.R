@@ -59,7 +59,7 @@ diamonds <- function(n) {
   x[sample.int(nrow(x), n), ]
 }
 
-# The lecture's two standardised columns.
+# Two standardised columns of a table of the size that is used in teaching.
 volleyball <- function() {
   scale(utils::read.csv(data_file("volleyball.csv"))[c("blocks_per_set", "kills_per_set")])
 }

@@ -46,7 +46,11 @@ start_peers <- function() {
   }
 }
 
-delayedAssign("ask_peers", start_peers())
+# They start on the first request.
+ask_peers <- local({
+  delayedAssign("ask", start_peers())
+  function(...) ask(...)
+})
 
 # Hands named matrices to the peers.
 load_peers <- function(...) {
@@ -75,11 +79,12 @@ heats <- function(task, iterations = 1L, peers = ask_peers("entrants", task), la
 final <- function(task, iterations, heat, ours, lag = 1.15) {
   finalists <- utils::head(names(which(heat <= lag * heat[[1L]])), 2L)
   totals <- list()
-  runners <- lapply(stats::setNames(nm = finalists), \(peer) function() {
+  run <- function(peer) {
     result <- time_peer(task, peer, iterations, total = is.null(totals[[peer]]))
     totals[[peer]] <<- c(totals[[peer]], result[["total"]])
     result[["seconds"]]
-  })
+  }
+  runners <- lapply(stats::setNames(nm = finalists), \(peer) \() run(peer))
   times <- by_turns(c(runners, ours))
   peer <- names(which.min(times[finalists]))
   list(peer = peer, total = totals[[peer]][[1L]], times = c(theirs = times[[peer]], times[names(ours)]))

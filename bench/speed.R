@@ -15,7 +15,8 @@ patience <- c(`kmeans()` = 4e9, ClusterR = 2e9, flexclust = 5e7)
 
 # `total` is the peer's sum of squares over ours.
 result <- function(work, peer, times, total = NA, ours = "ours") {
-  data.frame(work, peer, theirs = times[["theirs"]], ours = times[[ours]], ours_avx2 = times[[paste0(ours, "_avx2")]], total)
+  ours_avx2 <- times[[paste0(ours, "_avx2")]]
+  data.frame(work, peer, theirs = times[["theirs"]], ours = times[[ours]], ours_avx2, total)
 }
 
 quietly <- function(code) suppressMessages(suppressWarnings(code))
@@ -33,7 +34,9 @@ r_peers <- list(
   ClusterR = \(x, centers, iterations) {
     ClusterR::KMeans_arma(x, nrow(centers), iterations, "keep_existing", CENTROIDS = centers + 0)
   },
-  flexclust = \(x, centers, iterations) flexclust::kcca(x, centers, control = list(iter.max = iterations), simple = TRUE)
+  flexclust = \(x, centers, iterations) {
+    flexclust::kcca(x, centers, control = list(iter.max = iterations), simple = TRUE)
+  }
 )
 
 # Peers run for as many iterations as we do.
@@ -79,7 +82,8 @@ races <- list(
     if (!has_many_centres(input)) {
       return(NULL)
     }
-    fitters <- lapply(c(default = "auto", mini = "mini-batch"), \(name) \() seeded(rkmeans(input$x, input$k, algorithm = name)))
+    algorithms <- c(default = "auto", mini = "mini-batch")
+    fitters <- lapply(algorithms, \(name) \() seeded(rkmeans(input$x, input$k, algorithm = name)))
     totals <- list()
     runners <- lapply(names(fitters), \(name) our_runners(\() totals[[name]] <<- fitters[[name]]()$tot.withinss, name))
     raced <- final("lloyd", 25L, stats::setNames(1, leader_at_25(input)), unlist(runners))
@@ -181,7 +185,8 @@ run_race <- function(name, race) {
   }
   input <- fetch_input(name)
   rows <- quietly(races[[race]](input))
-  if (!is.null(rows)) cbind(rows, input = name, shape = sprintf("%s x %s, k = %s", nrow(input$x), ncol(input$x), input$k))
+  shape <- sprintf("%s x %s, k = %s", nrow(input$x), ncol(input$x), input$k)
+  if (!is.null(rows)) cbind(rows, input = name, shape)
 }
 
 asked <- commandArgs(trailingOnly = TRUE)
@@ -201,7 +206,8 @@ for (step in which(!file.exists(plan$file))) {
 }
 
 if (all(file.exists(plan$file))) {
-  results <- do.call(rbind, lapply(plan$file[file.size(plan$file) > 0L], utils::read.csv, colClasses = c(shape = "character")))
+  files <- plan$file[file.size(plan$file) > 0L]
+  results <- do.call(rbind, lapply(files, utils::read.csv, colClasses = c(shape = "character")))
   report(results, publish = all(startsWith(asked, "--")) && has_data())
   cat("\nThe peers' BLAS kernels:", ask_peers("blas"), sep = "\n  ")
 } else {

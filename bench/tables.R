@@ -76,7 +76,8 @@ run_parts(list(
       runs <- replicate(7L, c(system.time(fit <- rkmeans(x, k, size = "equal"))[["elapsed"]], fit$tot.withinss))
       peer <- lapply(run_peers("equal_sizes", x = x, k = k), stats::median)
       ours <- apply(runs, 1L, stats::median)
-      data.frame(k, ours = ours[[1L]], peer = peer$seconds, ratio = peer$seconds / ours[[1L]], total = ours[[2L]] / peer$total)
+      ratio <- peer$seconds / ours[[1L]]
+      data.frame(k, ours = ours[[1L]], peer = peer$seconds, ratio, total = ours[[2L]] / peer$total)
     }))
   },
   million = function() {

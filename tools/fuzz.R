@@ -126,7 +126,8 @@ trials <- list(
   columns = function(x, data, k) {
     table <- mixed_table(x)
     arguments <- c(
-      fit_arguments(nrow(x)), list(columns = pick(~., ~., sample(names(table), 2L), ~ . + log(abs(V1) + 1), nonsense())),
+      fit_arguments(nrow(x)),
+      list(columns = pick(~., ~., sample(names(table), 2L), ~ . + log(abs(V1) + 1), nonsense())),
       some_of(column_weights = stats::setNames(2, sample(names(table), 1L)))
     )
     fit <- attempt(do.call("rkmeans", c(list(table, k), arguments)))
@@ -176,7 +177,8 @@ trials <- list(
     seen <- pick(NULL, nonsense(), data.frame(user = sample(3L, 8L, TRUE), item = sample(ids, 8L, TRUE)))
     if (is.data.frame(seen) && rarely(0.5)) seen$rating <- pick(sample(5L, 8L, TRUE), 4, 10^(1:8), NA, -3:4)
     model <- attempt(recommender(items, seen, pick("centroid", "lexicographic")))
-    if (!is.null(model) && rarely(0.3)) model <- attempt(do.call(update, c(list(model), some_of(items = items, seen = seen))))
+    news <- some_of(items = items, seen = seen)
+    if (!is.null(model) && length(news) > 0L) model <- attempt(do.call(update, c(list(model), news)))
     users <- pick(1:4, "new", nonsense(), data.frame(user = 2:4, keywords = text(3L)))
     filters <- some_of(among = ids[1:3], having = text(1L), exclude = data.frame(user = 1:2, item = ids[[1L]]))
     picks <- attempt(do.call("recommend", c(list(model, users, pick(1L, 10L, Inf, nonsense())), filters)))

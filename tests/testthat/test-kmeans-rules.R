@@ -95,3 +95,13 @@ test_that("equal sizes find groups of equal size", {
     expect_true(is_same_partition(rkmeans(x, 20L, size = "equal")$cluster, rep(1:20, 25L)))
   }
 })
+
+test_that("trimming that keeps too few distinct rows is an error", {
+  expect_error(rkmeans(cbind(c(rep(0, 95L), 1:5), 0), 3, trim = 0.1), class = "rkmeans_error_too_few_rows")
+})
+
+test_that("a trimmed sweep's silhouette keeps the covariance of all rows", {
+  set.seed(1)
+  sweep <- choose_k(USArrests, 3, distance = "mahalanobis", trim = 0.1)
+  expect_equal(sweep$silhouette, mean(rsilhouette(sweep$fit[[1L]], USArrests)[, "sil_width"]))
+})

@@ -140,3 +140,32 @@ test_that("a column of weight 2 counts as two copies", {
     )
   }
 })
+
+test_that("a call reads a factor's codes as the fit saw them, whatever levels the new rows have", {
+  set.seed(1)
+  fit <- rkmeans(iris, 3, columns = ~ as.integer(Species) + Sepal.Width)
+  expected <- predict(fit, iris[150L, ], type = "distance")
+  expect_identical(predict(fit, droplevels(iris[150L, ]), type = "distance"), expected)
+  expect_identical(predict(fit, transform(iris[150L, ], Species = "virginica"), type = "distance"), expected)
+})
+
+test_that("filling in, capping and a bare power are refused in a formula", {
+  x <- data.frame(v = replace(sin(1:100), c(5L, 9L), c(NA, 50)), u = cos(1:100))
+  expect_error(rkmeans(x, 2, columns = ~ ifelse(is.na(v), median(v, na.rm = TRUE), v) + u), "other rows")
+  expect_error(rkmeans(x, 2, columns = ~ pmin(v, quantile(v, 0.99, na.rm = TRUE)), na.rm = TRUE), "other rows")
+  expect_error(rkmeans(x, 2, columns = ~ u^2), "I(a^2)", fixed = TRUE)
+  expect_no_error(rkmeans(x, 2, columns = ~ I(u^2)))
+})
+
+test_that("a fit of dates and ranks takes its own centres", {
+  set.seed(1)
+  x <- data.frame(day = as.Date("2020-01-01") + 1:60, grade = ordered(rep(c("a", "b", "c"), 20L)), v = rnorm(60L))
+  fit <- rkmeans(x, 3, columns = ~., scale = TRUE)
+  expect_identical(rkmeans(x, fit$centers, columns = ~., scale = TRUE)$cluster, fit$cluster)
+  expect_identical(expect_silent(reorder(reorder(fit), by = fit))$cluster, fit$cluster)
+})
+
+test_that("numbers that were read as text are remarked on, however few their values", {
+  x <- data.frame(a = rep(c("1,5", "2,5", "3,25", "4,75"), 25L), b = sin(1:100))
+  expect_message(rkmeans(x, 2, columns = ~., scale = TRUE), class = "rkmeans_message_text_levels")
+})

@@ -136,3 +136,26 @@ test_that("a column that is constant up to rounding is constant on every path", 
   profile <- cluster_profile(reference, data.frame(total))
   expect_identical(ggplot2::autoplot(profile)$data$deviation, c(0, 0, 0))
 })
+
+test_that("a cosine fit converts its own rows from other units", {
+  set.seed(1)
+  standard <- as.data.frame(scale(USArrests))
+  cases <- list(
+    list(rkmeans(USArrests, 3, distance = "cosine", scale = TRUE), scale(USArrests)),
+    list(rkmeans(standard, 3, distance = "cosine"), USArrests),
+    list(rkmeans(USArrests, 3, distance = "cosine"), scale(USArrests))
+  )
+  for (case in cases) {
+    expect_message(labels <- predict(case[[1L]], case[[2L]]), class = "rkmeans_message_units")
+    expect_identical(labels, case[[1L]]$cluster)
+  }
+})
+
+test_that("rows in another order are noticed after trimming and under size limits", {
+  set.seed(1)
+  turned <- `rownames<-`(iris[150:1, 1:4], NULL)
+  for (fit in list(rkmeans(iris[1:4], 4, trim = 0.1), rkmeans(iris[1:4], 4, size = "equal"))) {
+    expect_warning(cluster_profile(fit, turned), class = "rkmeans_warning_row_order")
+    expect_no_warning(cluster_profile(fit, iris[1:4] * 1.02))
+  }
+})
