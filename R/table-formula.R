@@ -4,7 +4,7 @@
 #' @param columns As the user gave it: names or a one-sided formula.
 #' @param x A data frame.
 #' @return A list of `code`, a named list of symbols and calls; the `inputs`, which are the columns that they read;
-#'   their `bindings`; and the `input_levels` of the factors that calls read.
+#'   their `bindings`; and, if calls read factors, their `input_levels`.
 #' @noRd
 as_variables <- function(columns, x) {
   if (is.character(columns) && length(columns) > 0L && !anyNA(columns) && all(nzchar(columns))) {
@@ -29,8 +29,10 @@ as_variables <- function(columns, x) {
     }
   }
   inputs_of <- function(code) intersect(unlist(lapply(code, all.vars)), names(x))
-  input_levels <- lapply(Filter(is.factor, unclass(x)[inputs_of(code[is_call])]), function(column) column[0L])
-  list(code = code, inputs = inputs_of(code), bindings = bindings, input_levels = input_levels)
+  variables <- list(code = code, inputs = inputs_of(code), bindings = bindings)
+  factors <- Filter(is.factor, unclass(x)[inputs_of(code[is_call])])
+  if (length(factors) > 0L) variables$input_levels <- lapply(factors, function(column) column[0L])
+  variables
 }
 
 #' @param formula A one-sided formula.
