@@ -38,9 +38,11 @@ id_keys <- function(ids, label) {
   }
   keys <- as_text(ids, label)
   distinct <- unique(keys)
+  if (!any(grepl("^[\\h\\v]|[\\h\\v]$|^$", distinct, perl = TRUE))) {
+    return(keys)
+  }
   trimmed <- trimws(distinct, whitespace = "[\\h\\v]")
-  trimmed[!nzchar(trimmed)] <- NA
-  if (identical(trimmed, distinct)) keys else trimmed[match(keys, distinct)]
+  replace(trimmed, !nzchar(trimmed), NA)[match(keys, distinct)]
 }
 
 #' @param keys A vector of distinct keys.
@@ -73,7 +75,7 @@ find_ids <- function(keys, register) {
     return(match_few(as.double(read_numbers(keys)), register$number))
   }
   found <- match_few(spell_numbers(keys), register$text)
-  numbers <- replace(read_numbers(keys), !is.na(found), NA)
+  numbers <- replace(rep(NA_real_, length(keys)), is.na(found), read_numbers(keys[is.na(found)]))
   if (all(is.na(numbers))) {
     return(found)
   }
@@ -91,13 +93,21 @@ find_ids <- function(keys, register) {
 }
 
 #' Like `match()`, but `NA` matches nothing, and a few values do not cause a long table to be hashed
-#' @param values,table Vectors of one type.
+#' @param values,table Vectors of one type. Text is as from `as_text()`.
 #' @return An integer vector.
 #' @noRd
 match_few <- function(values, table) {
   wanted <- values[!is.na(values)]
-  hits <- if (length(wanted) == 1L) match(wanted, table, 0L) else if (length(wanted) > 1L) which(table %in% wanted)
-  hits <- as.integer(hits[hits > 0L])
+  hits <- if (length(wanted) == 0L) {
+    integer()
+  } else if (is.character(table) && length(wanted) <= 20L) {
+    call_rust("find_strings", wanted, table, threads = 1L)
+  } else if (length(wanted) == 1L) {
+    match(wanted, table)
+  } else {
+    which(table %in% wanted)
+  }
+  hits <- hits[!is.na(hits)]
   hits[match(values, table[hits])]
 }
 

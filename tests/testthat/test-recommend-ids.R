@@ -70,3 +70,12 @@ test_that("a saved model returns its 64-bit ids in a process that has not loaded
   )
   expect_identical(system2(file.path(R.home("bin"), "Rscript"), "-", input = code, stdout = TRUE), "9007199254740993")
 })
+
+test_that("a saved model finds text ids in any encoding, whether few or many are asked for", {
+  ids <- paste0("Zo\u00eb ", 1:30)
+  model <- recommender(data.frame(item = 1:30, tags = "any"), data.frame(user = ids, item = 1:30))
+  model <- unserialize(serialize(model, NULL))
+  for (spelt in list(ids, iconv(ids, "UTF-8", "latin1"), `Encoding<-`(ids, "unknown"), paste0(" ", ids))) {
+    for (asked in list(7L, c(30L, 1L), 30:1)) expect_identical(recommend(model, spelt[asked], 1)$because, asked)
+  }
+})

@@ -4,7 +4,7 @@ test_that("the result says what each pick is and what it rests on", {
     picks[c(1L, 4L), names(picks) != "score"],
     data.frame(
       user = c(1L, 4L), rank = 1L, item = c(20L, 52L), title = c("Lists in Rust", "Caf\u00e9 culture"),
-      keywords = c("memory, rust", "caf\u00e9, paris, culture, coffee"), basis = c("history", "keywords"),
+      keywords = c("memory, rust", "caf\u00e9, paris"), basis = c("history", "keywords"),
       because = c(41L, NA), row.names = c(1L, 4L)
     )
   )

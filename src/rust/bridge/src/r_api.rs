@@ -13,6 +13,7 @@ extern "C" {
     pub fn REAL_RO(vector: Sexp) -> *const f64;
     pub fn INTEGER_RO(vector: Sexp) -> *const i32;
     pub fn DATAPTR_RO(vector: Sexp) -> *const c_void;
+    pub fn STRING_PTR_RO(vector: Sexp) -> *const Sexp;
     pub fn DATAPTR_OR_NULL(vector: Sexp) -> *const c_void;
     pub fn REAL(vector: Sexp) -> *mut f64;
     pub fn INTEGER(vector: Sexp) -> *mut i32;

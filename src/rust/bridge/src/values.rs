@@ -10,7 +10,7 @@ use rkmeans_core::{buffer, LEFT_OUT};
 use crate::failure::{Failure, Outcome};
 use crate::r_api::{
     catching, R_NamesSymbol, R_NilValue, Rf_getAttrib, Rf_xlength, Sexp, DATAPTR_OR_NULL, DATAPTR_RO, INTEGER_RO,
-    REAL_RO, R_CHAR, STRING_ELT,
+    REAL_RO, R_CHAR, STRING_ELT, STRING_PTR_RO,
 };
 
 pub fn doubles(vector: &Robj) -> Outcome<&[f64]> {
@@ -20,6 +20,11 @@ pub fn doubles(vector: &Robj) -> Outcome<&[f64]> {
 /// The values of an integer or logical vector.
 pub fn integers(vector: &Robj) -> Outcome<&[i32]> {
     borrow(vector, matches!(vector.rtype(), Rtype::Integers | Rtype::Logicals), INTEGER_RO)
+}
+
+/// Where the strings of a character vector lie. R keeps one copy of each string in an encoding.
+pub fn addresses(vector: &Robj) -> Outcome<&[Sexp]> {
+    borrow(vector, vector.is_string(), STRING_PTR_RO)
 }
 
 fn borrow<T>(vector: &Robj, has_type: bool, pointer: unsafe extern "C" fn(Sexp) -> *const T) -> Outcome<&[T]> {

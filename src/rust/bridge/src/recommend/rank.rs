@@ -1,4 +1,4 @@
-//! The routine that ranks items. Its lists are made, and described, by `rank_items()` in R.
+//! The routines that serve a call. Their lists are made, and described, by `rank_items()` in R.
 
 use extendr_api::prelude::*;
 use rkmeans_core::recommend::{
@@ -10,7 +10,17 @@ use super::model::{character_vector, strings, Record};
 use crate::failure::Outcome;
 use crate::output::{self, NA_INTEGER};
 use crate::session::run;
-use crate::values::{field, indexes};
+use crate::values::{addresses, field, indexes};
+
+/// Like `match()`, for a few strings in a long table. All are UTF-8, so their text need never be read.
+#[extendr]
+fn find_strings(values: Robj, table: Robj, session: List) -> Robj {
+    run(&session, |_| {
+        let table = addresses(&table)?;
+        let find = |value| table.iter().position(|string| string == value).map_or(NA_INTEGER, |at| at as i32 + 1);
+        output::collect(addresses(&values)?.iter().map(find))
+    })
+}
 
 #[extendr]
 fn rank_items(parts: List, users: List, request: List, session: List) -> Robj {
@@ -101,5 +111,6 @@ fn columns(lists: &[Picks], words: &Strings, runtime: &Runtime) -> Outcome<List>
 
 extendr_module! {
     mod rank;
+    fn find_strings;
     fn rank_items;
 }

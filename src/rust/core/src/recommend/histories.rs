@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::lists::{Lists, Row, FULL};
+use super::set_all;
 use crate::{buffer, Result, Runtime};
 
 /// The histories that a model keeps.
@@ -38,8 +39,7 @@ impl<'a> ReaderIndex<'a> {
 pub struct Histories<'a> {
     kept: ReaderIndex<'a>,
     brought: ReaderIndex<'a>,
-    /// As in the index, for all readers.
-    pub sizes: Vec<f64>,
+    retired: Vec<u32>,
     /// The sum of the weights that each item's readers give it.
     pub audiences: Vec<f64>,
     /// How many readers have seen each item, whatever they made of it.
@@ -50,21 +50,27 @@ impl<'a> Histories<'a> {
     pub fn new(kept: ReaderIndex<'a>, brought: Lists<'a>, retired: &[u32], runtime: &Runtime) -> Result<Self> {
         let items = kept.readers.len();
         let brought = ReaderIndex::new(brought, items, runtime)?;
-        let mut sizes = buffer::with_capacity(kept.sizes.len() + brought.sizes.len())?;
-        sizes.extend_from_slice(&kept.sizes);
-        sizes.extend_from_slice(&brought.sizes);
         let mut audiences = buffer::collect(kept.acclaim.iter().zip(&*brought.acclaim).map(|(old, new)| old + new))?;
-        let exposure = |(old, new): (Row, Row)| (old.len() + new.len()) as u32;
-        let mut exposures = buffer::collect(kept.readers.rows().zip(brought.readers.rows()).map(exposure))?;
+        let lengths = kept.readers.lengths().zip(brought.readers.lengths());
+        let mut exposures = buffer::collect(lengths.map(|(old, new)| old + new))?;
         for &reader in retired {
-            sizes[reader as usize] = 0.0;
             for (item, mark) in kept.libraries.row(reader as usize).marked() {
                 audiences[item as usize] -= f64::from(mark);
                 exposures[item as usize] -= 1;
             }
         }
         audiences.iter_mut().for_each(|audience| *audience /= f64::from(FULL));
-        Ok(Self { kept, brought, sizes, audiences, exposures })
+        Ok(Self { kept, brought, retired: retired.to_vec(), audiences, exposures })
+    }
+
+    /// A value for each reader, from the size of their library as the index has it.
+    pub fn map_sizes(&self, mut value: impl FnMut(f64) -> f64) -> Result<Vec<f64>> {
+        let mut values = buffer::with_capacity(self.kept.sizes.len() + self.brought.sizes.len())?;
+        for sizes in [&self.kept.sizes, &self.brought.sizes] {
+            values.extend(sizes.iter().map(|&size| value(size)));
+        }
+        set_all(&mut values, &self.retired, value(0.0));
+        Ok(values)
     }
 
     pub fn item_count(&self) -> usize {

@@ -36,6 +36,7 @@ impl<'a> Row<'a> {
         self.entries.is_empty()
     }
 
+    #[inline]
     pub fn part(self, range: Range<usize>) -> Self {
         Self { entries: &self.entries[range.clone()], marks: &self.marks[range] }
     }
@@ -100,9 +101,14 @@ impl<'a> Lists<'a> {
         self.len() == 0
     }
 
+    #[inline]
     pub fn row(&self, row: usize) -> Row<'_> {
         Row { entries: &self.entries, marks: &self.marks }
             .part(self.starts[row] as usize..self.starts[row + 1] as usize)
+    }
+
+    pub fn lengths(&self) -> impl ExactSizeIterator<Item = u32> + '_ {
+        self.starts.iter().zip(&self.starts[1..]).map(|(start, end)| end - start)
     }
 
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {

@@ -7,7 +7,7 @@ use rand::RngCore;
 use rand_pcg::Pcg32;
 
 use super::taste::{dot, liked, Spaces, Taste, Terms};
-use super::{inverse, powers, Settings, WordIndex};
+use super::{inverse, Power, Settings, WordIndex};
 use crate::recommend::{best, set_all, Histories, Lists, ReaderIndex, Row, User};
 use crate::{buffer, Result, Runtime};
 
@@ -42,11 +42,8 @@ pub struct Blend {
 impl Blend {
     /// What each item's terms are multiplied by.
     pub(super) fn factors(&self, audiences: &[f64]) -> Result<Vec<Terms>> {
-        let mut factors = buffer::filled(audiences.len(), self.weights)?;
-        for (term, &exponent) in self.popularity.iter().enumerate() {
-            factors.iter_mut().zip(powers(audiences, exponent)?).for_each(|(factors, power)| factors[term] *= power);
-        }
-        Ok(factors)
+        let ([a, b, c], [mut p, mut q, mut r]) = (self.weights, self.popularity.map(Power::new));
+        buffer::collect(audiences.iter().map(|&audience| [a * p.of(audience), b * q.of(audience), c * r.of(audience)]))
     }
 
     /// The blend near this one under which hidden items are likeliest. It draws no random numbers,

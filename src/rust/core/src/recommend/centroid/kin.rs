@@ -120,13 +120,15 @@ impl Loans {
 
         let mut borrowers = buffer::with_capacity(exposures.len())?;
         let mut lenders = buffer::with_capacity(index.kin.entries.len())?;
-        for item in (0..exposures.len()).filter(|&item| novelty(item) > 0.0) {
+        let mut votes = Vec::with_capacity(MOST_KIN);
+        for item in (0..exposures.len()).filter(|&item| f64::from(exposures[item]) < established) {
             let kin = index.kin.row(item).weighted().filter(|&(other, _)| exposures[other] > exposures[item]);
-            let votes = kin.map(|(other, cosine)| (other, cosine.powi(4) * (1.0 - novelty(other))));
-            let total: f64 = votes.clone().map(|(_, vote)| vote).sum();
+            votes.clear();
+            kin.for_each(|(other, cosine)| votes.push((other as u32, cosine.powi(4) * (1.0 - novelty(other)))));
+            let total: f64 = votes.iter().map(|(_, vote)| vote).sum();
             if total > 0.0 {
                 let factor = limit(item) * novelty(item).powi(2) / (total + settings.doubt);
-                lenders.extend(votes.map(|(other, vote)| (other as u32, (factor * vote) as f32)));
+                lenders.extend(votes.iter().map(|&(other, vote)| (other, (factor * vote) as f32)));
                 borrowers.push((item as u32, lenders.len() as u32));
             }
         }

@@ -193,18 +193,40 @@ impl Ranker for Scorer<'_> {
     }
 }
 
-/// 1 + each value, rounded up, to the power `exponent`. Rounding lets most of them share one call of `powf`.
-fn powers(values: &[f64], exponent: f64) -> Result<Vec<f64>> {
-    let mut known = [0.0; 1024];
-    buffer::collect(values.iter().map(|&value| {
-        let whole = (value + 0.999) as usize;
-        let power = || ((1 + whole) as f64).powf(exponent);
-        let Some(known) = known.get_mut(whole) else { return power() };
-        if *known == 0.0 {
-            *known = power();
+/// Raises 1 + a value, rounded up, to a power. Rounding lets most values share one call of `powf`.
+struct Power {
+    exponent: f64,
+    /// By rounded value, and 0 until it is met.
+    known: [f64; 1024],
+}
+
+impl Power {
+    fn new(exponent: f64) -> Self {
+        Self { exponent, known: [0.0; 1024] }
+    }
+
+    #[inline(always)]
+    fn of(&mut self, value: f64) -> f64 {
+        let whole = (value + 0.999) as u32;
+        match self.known.get(whole as usize) {
+            Some(&known) if known > 0.0 => known,
+            _ => self.work_out(whole),
         }
-        *known
-    }))
+    }
+
+    #[cold]
+    fn work_out(&mut self, whole: u32) -> f64 {
+        let power = (1.0 + f64::from(whole)).powf(self.exponent);
+        if let Some(known) = self.known.get_mut(whole as usize) {
+            *known = power;
+        }
+        power
+    }
+}
+
+fn powers(values: &[f64], exponent: f64) -> Result<Vec<f64>> {
+    let mut power = Power::new(exponent);
+    buffer::collect(values.iter().map(|&value| power.of(value)))
 }
 
 /// The greatest value, or 0. Lanes keep the comparisons from waiting on each other.

@@ -8,7 +8,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::{inverse, powers, Settings};
+use super::{inverse, powers, Power, Settings};
 use crate::recommend::{Histories, Row, Weighted};
 use crate::shortlist::{Candidate, Shortlist};
 use crate::{buffer, Result};
@@ -26,10 +26,8 @@ pub struct ReaderSpace<'a> {
 
 impl<'a> ReaderSpace<'a> {
     pub fn new(histories: &'a Histories, settings: &Settings) -> Result<Self> {
-        let mut scales = powers(&histories.sizes, -settings.selectivity)?;
-        for (scale, _) in scales.iter_mut().zip(&histories.sizes).filter(|(_, &size)| size == 0.0) {
-            *scale = 0.0;
-        }
+        let mut power = Power::new(-settings.selectivity);
+        let scales = histories.map_sizes(|size| if size > 0.0 { power.of(size) } else { 0.0 })?;
         Ok(Self { histories, weights: powers(&histories.audiences, -settings.damping)?, scales })
     }
 }
