@@ -9,7 +9,10 @@ print.rkmeans_explanation <- function(x, ..., clusters = 20L) {
   }
   k <- length(notes$sizes)
   shown <- seq_len(if (identical(clusters, Inf)) k else min(k, check_count(clusters)))
-  findings <- split(tidy.rkmeans_explanation(x)[as.integer(x$cluster) %in% shown, ], ~cluster)
+  findings <- tidy.rkmeans_explanation(x)[as.integer(x$cluster) %in% shown, ]
+  findings$label <- encodeString(short_text(findings$column, 40L))
+  findings$level <- short_text(findings$level, 40L)
+  findings <- split(findings, ~cluster)
   lines <- lapply(shown, function(cluster) {
     size <- notes$sizes[[cluster]]
     heading <- paste0(
@@ -40,7 +43,7 @@ tidy.rkmeans_explanation <- function(x, ...) {
   new_tibble(c(unclass(x)), nrow(x))
 }
 
-#' @param findings One cluster's rows of an explanation.
+#' @param findings One cluster's rows of an explanation, with a `label` for each column.
 #' @param notes The explanation's attribute of that name.
 #' @return A character vector, with a line for each finding that is not negligible.
 #' @noRd
@@ -49,18 +52,18 @@ finding_lines <- function(findings, notes) {
   if (nrow(findings) == 0L) {
     return("Close to average in every column")
   }
-  line <- function(column, level, value, overall, effect, clustered, ...) {
+  line <- function(column, level, value, overall, effect, clustered, label, ...) {
     if (is.na(level)) {
       degree <- c("a little ", "", "very ")[findInterval(abs(effect), c(0, 0.5, 1.5))]
       state <- paste0(degree, directions(notes$units[[column]])[[1L + (effect > 0)]])
       if (clustered && notes$is_relative) state <- paste(state, "for the row's size")
       values <- told_apart(c(value, overall), notes$units[[column]])
     } else {
-      state <- encodeString(short_text(level, 40L), quote = '"')
+      state <- encodeString(level, quote = '"')
       values <- percent(c(value, overall))
     }
     paste0(
-      encodeString(short_text(column, 40L)), " is ", state, ": ", values[[1L]], " against ", values[[2L]], " overall",
+      label, " is ", state, ": ", values[[1L]], " against ", values[[2L]], " overall",
       if (!clustered) " (not clustered on)"
     )
   }
@@ -102,8 +105,7 @@ percent <- function(shares) {
 #' @return A character vector, with a line for each direction that has findings.
 #' @noRd
 top_columns <- function(findings) {
-  columns <- encodeString(short_text(findings$column, 40L))
-  columns <- paste0(columns, ifelse(findings$clustered, "", " (not clustered on)"))
+  columns <- paste0(findings$label, ifelse(findings$clustered, "", " (not clustered on)"))
   is_high <- findings$effect > 0
   c(
     if (any(is_high)) paste("High in:", toString(columns[is_high])) else "Above average in no column",

@@ -73,12 +73,12 @@ pick_clusters <- function(clusters, names) {
 #' @return A character vector, in which a long column leaves room for its level.
 #' @noRd
 finding_labels <- function(columns, levels, width) {
-  label <- function(column, level) {
-    if (is.na(level)) {
-      return(short_text(column, width))
-    }
-    column <- short_text(column, max(width %/% 2L - 1L, width - 2L - nchar(level)))
-    paste0(column, ": ", short_text(level, width - 2L - nchar(column)))
+  has_level <- !is.na(levels)
+  labels <- short_text(columns, width)
+  room <- max(width %/% 2L - 1L, width - 2L - max(0L, nchar(levels[has_level])))
+  labels[has_level] <- short_text(columns[has_level], room)
+  for (own in split(which(has_level), columns[has_level])) {
+    labels[own] <- paste0(labels[own], ": ", short_text(levels[own], width - 2L - nchar(labels[[own[[1L]]]])))
   }
-  unlist(Map(label, columns, levels), use.names = FALSE)
+  labels
 }

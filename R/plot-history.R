@@ -112,7 +112,10 @@ plot_seeds <- function(view, rows, text, taken, steps) {
   fill <- ifelse(sequence(steps) == rep(steps, steps), "#E4002B", "black")
   plot_points(view, points, "remoteness") +
     center_layers(drawn, taken, max(1.2, 1.3 * panel_mark(max(steps))), fill) +
-    ggplot2::scale_colour_viridis_c(direction = -1, end = 0.9, limits = 0:1, breaks = 0:1, labels = c("0", "most")) +
+    # Colours change fastest near 0, or one outlier would leave all other rows the same shade.
+    ggplot2::scale_colour_viridis_c(
+      direction = -1, end = 0.9, values = (0:5 / 5)^2, limits = 0:1, breaks = 0:1, labels = c("0", "most")
+    ) +
     ggplot2::labs(colour = sub(" to", "\nto", loss)) +
     ggplot2::facet_wrap("step")
 }

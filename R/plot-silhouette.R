@@ -23,7 +23,7 @@ autoplot.rsilhouette <- function(object, ...) {
   names <- attr(object, "cluster_names")[as.integer(names(widths))] %||% names(widths)
   bars$cluster <- factor(names[findInterval(bars$from, starts)], names)
   average <- mean_width(object)
-  error <- if (!is.null(attr(object, "se"))) sprintf(" (standard error %.2g, from a sample)", attr(object, "se"))
+  error <- if (isTRUE(attr(object, "se") > 0)) sprintf(" (standard error %.2g, from a sample)", attr(object, "se"))
   ggplot2::ggplot(bars) +
     ggplot2::geom_rect(
       ggplot2::aes(xmin = 0, xmax = .data$width, ymin = .data$from, ymax = .data$to, fill = .data$cluster)

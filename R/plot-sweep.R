@@ -1,6 +1,7 @@
 #' Plot the measures of a sweep over k
 #'
-#' A panel for each measure, with the k that it suggests marked. Bars show one standard error either way.
+#' A panel for each measure, with the k that it suggests marked. Bars show one standard error either way, and a
+#' dotted line the prediction strength from which clusters count as stable.
 #'
 #' @param object,x A result of [choose_k()].
 #' @param measures Character vector or `NULL`: the measures to draw, of those that the sweep has.
@@ -38,7 +39,9 @@ plot_curves <- function(curves) {
   k <- unique(points$k)
   joined <- points[points$measure %in% points$measure[duplicated(points$measure)], ]
   suggested <- points[points$suggested, ]
+  limit <- data.frame(measure = unique(points$measure[points$measure == sweep_measures$stability$title]))
   ggplot2::ggplot(points, ggplot2::aes(.data$k, .data$value)) +
+    (if (nrow(limit) > 0L) ggplot2::geom_hline(ggplot2::aes(yintercept = least_strength), limit, linetype = "dotted")) +
     ggplot2::geom_vline(ggplot2::aes(xintercept = .data$k), suggested, colour = "#D55E00", linetype = "dashed") +
     ggplot2::geom_linerange(
       ggplot2::aes(ymin = .data$value - .data$se, ymax = .data$value + .data$se), points[!is.na(points$se), ],

@@ -6,14 +6,15 @@
 #' @param ... Fixed aesthetics of text, such as `size`.
 #' @param is_boxed Logical: whether the text stands on white.
 #' @param marks Number or `NULL`: for a plot's first tags, the size of the marks at their points, which are kept clear.
-#' @param outward Logical: whether tags prefer the side that faces away from the origin.
+#' @param outward Logical: whether the tags name arrows. They prefer the side that faces away from the origin, and as
+#'   an arrow says nothing without its name, they cover other layers' tags if they must.
 #' @return A layer.
 #' @noRd
 tag_layer <- function(data, taken, ..., is_boxed = FALSE, marks = NULL, outward = FALSE) {
   draw_panel <- function(data, panel_params, coord) {
     spots <- coord$transform(data, panel_params)
     spots$angle <- if (outward) atan2(data$y, data$x) else pi / 2
-    make <- function() tag_grobs(spots, taken, is_boxed, marks)
+    make <- function() tag_grobs(spots, taken, is_boxed, marks, outward)
     grid::delayGrob(make(), list(make = make))
   }
   text <- if (is.null(data)) "label" else ".tag"
@@ -28,7 +29,7 @@ tag_layer <- function(data, taken, ..., is_boxed = FALSE, marks = NULL, outward 
 #' @inheritParams tag_layer
 #' @return A grob.
 #' @noRd
-tag_grobs <- function(spots, taken, is_boxed, marks) {
+tag_grobs <- function(spots, taken, is_boxed, marks, outward) {
   millimetres <- function(length) grid::unit(length, "mm")
   whole <- grid::unit(1, "npc")
   panel <- c(grid::convertWidth(whole, "mm", TRUE), grid::convertHeight(whole, "mm", TRUE))
@@ -51,7 +52,13 @@ tag_grobs <- function(spots, taken, is_boxed, marks) {
   grid::popViewport(recording = FALSE)
   halves <- cbind(widths / 2 + 0.15 * size, 0.55 * size)
   gap <- (marks %||% 1.2) / 2 + 0.1
-  boxes <- place_boxes(points[rows, , drop = FALSE], halves, spots$angle, gap, panel, taken$boxes)
+  place <- function(at, taken) {
+    anchors <- points[rows[at], , drop = FALSE]
+    place_boxes(anchors, halves[at, , drop = FALSE], spots$angle[at], gap, panel, taken, outward)
+  }
+  boxes <- place(seq_along(rows), taken$boxes)
+  is_left <- is.na(boxes[, 1L])
+  if (outward && any(is_left)) boxes[is_left, ] <- place(which(is_left), boxes[!is_left, , drop = FALSE])
   shown <- which(!is.na(boxes[, 1L]))
   if (length(shown) == 0L) {
     return(grid::nullGrob())
@@ -72,19 +79,21 @@ tag_grobs <- function(spots, taken, is_boxed, marks) {
 #' @param gap Number: the space between a point and its box.
 #' @param panel Double vector: its width and height.
 #' @param taken A matrix like the result, or `NULL`.
+#' @param outward Logical: whether a box may not lie opposite its direction, where it would seem to name another arrow.
 #' @return A matrix of each box's middle, and half its width and height. The middle is `NA` where there is no room.
 #' @noRd
-place_boxes <- function(points, halves, angles, gap, panel, taken) {
+place_boxes <- function(points, halves, angles, gap, panel, taken, outward = FALSE) {
   sides <- cbind(c(0, 0, 1, -1, 1, -1, 1, -1), c(1, -1, 0, 0, 1, 1, -1, -1))
   # A point beside a centre's mark needs its box further out.
-  gaps <- gap + rep(c(0, 2), c(8L, 4L))
-  sides <- rbind(sides, sides[1:4, ])
+  gaps <- gap + rep(c(0, 2), each = 8L)
+  sides <- rbind(sides, sides)
   boxes <- cbind(points * NA, halves)
   area <- prod(panel) / 4
   for (i in seq_len(nrow(points))) {
     half <- halves[i, ]
+    facing <- sides %*% c(cos(angles[[i]]), sin(angles[[i]]))
     # A corner is further from the point, so it is tried after the sides.
-    for (side in order(gaps, rowSums(abs(sides)) * 3 - sides %*% c(cos(angles[[i]]), sin(angles[[i]])))) {
+    for (side in setdiff(order(gaps, rowSums(abs(sides)) * 3 - facing), which(outward & facing < -0.7))) {
       middle <- points[i, ] + sides[side, ] * (half + gaps[[side]])
       # Along its side, a box may slide in from the panel's edge.
       middle <- ifelse(sides[side, ] == 0, pmax(half, pmin(panel - half, middle)), middle)

@@ -1,7 +1,8 @@
 #' Give the clusters names
 #'
 #' The names then show in `print()`, `summary()`, `tidy()`, `augment()`, profiles and plots, and in
-#' `predict(type = "name")`. They stay with their clusters through [reorder()][reorder.rkmeans] and `saveRDS()`.
+#' `predict(type = "name")`. They stay with their clusters through [reorder()][reorder.rkmeans] and `saveRDS()`. The
+#' `print()` and `plot()` of a result of [rkcca()] are flexclust's, which keep to numbers.
 #'
 #' @param fit A fit from [rkmeans()], [stats::kmeans()] or [rkcca()].
 #' @param names Character vector or factor: a name for each cluster, in order. Or only some, each under its cluster's

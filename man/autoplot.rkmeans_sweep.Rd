@@ -21,7 +21,8 @@ A ggplot, whose data has the columns \code{measure}, \code{k}, \code{value}, \co
 returns it invisibly.
 }
 \description{
-A panel for each measure, with the k that it suggests marked. Bars show one standard error either way.
+A panel for each measure, with the k that it suggests marked. Bars show one standard error either way, and a
+dotted line the prediction strength from which clusters count as stable.
 }
 \examples{
 set.seed(1)

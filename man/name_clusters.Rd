@@ -18,7 +18,8 @@ also gets the class \code{"rkmeans"}, whose methods show the names.
 }
 \description{
 The names then show in \code{print()}, \code{summary()}, \code{tidy()}, \code{augment()}, profiles and plots, and in
-\code{predict(type = "name")}. They stay with their clusters through \link[=reorder.rkmeans]{reorder()} and \code{saveRDS()}.
+\code{predict(type = "name")}. They stay with their clusters through \link[=reorder.rkmeans]{reorder()} and \code{saveRDS()}. The
+\code{print()} and \code{plot()} of a result of \code{\link[=rkcca]{rkcca()}} are flexclust's, which keep to numbers.
 }
 \examples{
 set.seed(1)

@@ -33,3 +33,27 @@ test_that("long text loses its middle", {
   expect_identical(short_text("spend in category 12", 12L, lines = 2L), "spend in\ncategory 12")
   expect_lte(nchar(short_text(strrep("\u6f22", 30L), 20L), "width"), 20L)
 })
+
+test_that("long names that differ in the middle stay apart", {
+  goods <- c("food", "fuel", "rent")
+  names <- paste0("average_monthly_household_spending_on_", goods, "_in_thousands_of_dollars")
+  expect_identical(short_text(names[c(1L, 2L, 1L)], 20L), paste0("...", goods[c(1L, 2L, 1L)], "_in_...ollars"))
+  nested <- c(outer(names, 1:3, paste, "per head of the population", sep = "_"), strrep("a", 40:42))
+  for (lines in 1:2) expect_length(unique(short_text(nested, 20L, lines)), 12L)
+
+  data <- stats::setNames(iris[1:3], names)
+  fit <- rkmeans(data, data[c(1L, 101L), ])
+  explained <- explain_clusters(fit, data)
+  for (good in goods) {
+    expect_output(print(explained), good)
+    expect_match(ggplot2::autoplot(explained)$data$label, good, all = FALSE)
+  }
+})
+
+test_that("every arrow keeps its name among many centres", {
+  withr::local_seed(1L)
+  x <- matrix(stats::rnorm(3000L), ncol = 3L) %*% diag(3:1) + stats::rnorm(1000L)
+  colnames(x) <- c("north", "east", "up")
+  plot <- ggplot2::autoplot(rkmeans(x, 100L, effort = 0), x, directions = TRUE)
+  expect_contains(drawn_tags(plot, 4, 3)$label, colnames(x))
+})
