@@ -1,5 +1,5 @@
 # nDCG@10 of both methods on held-out items, over all users, beside well-known baselines.
-# Run: tools/with-r Rscript bench/recommend-quality.R (a minute or two)
+# Run: tools/with-r Rscript bench/recommend-quality.R (a few minutes). An argument such as `EASE` picks rows.
 
 source("bench/recommend-common.R")
 
@@ -36,7 +36,7 @@ measure_all <- function(name) {
   # The baselines are judged by the same measure.
   stopifnot(all.equal(from_history$ndcg[[1L]], ndcg(recommend(model, data$users$user), data$heldout)))
 
-  c(
+  rows <- alist(
     "Popularity" = from_history$ndcg[[2L]],
     "Keywords only: BM25" = baseline(bm25(matrices)),
     "Keywords only: lexicographic" = judge(recommender(data$items, method = "lexicographic")),
@@ -50,6 +50,7 @@ measure_all <- function(name) {
     "Own history: centroid" = from_history$ndcg[[1L]],
     "Own history and keywords: centroid" = judge(model)
   )
+  vapply(rows[grep(c(commandArgs(trailingOnly = TRUE), "")[[1L]], names(rows))], eval, 0, environment())
 }
 
-print(round(sapply(c("citeulike", "movielens"), measure_all), 4L))
+print(round(cbind(citeulike = measure_all("citeulike"), movielens = measure_all("movielens")), 4L))

@@ -1,5 +1,5 @@
 # Tries each constant of the centroid method below and above its value, on a split of `seen`. It never uses `heldout`.
-# Run: tools/with-r Rscript bench/recommend-tune.R (a few minutes)
+# Run: tools/with-r Rscript bench/recommend-tune.R (a few minutes). An argument such as `ridge` picks constants.
 #
 # `loan`, `debut` and `steering` buy something that nDCG does not measure, so here they show only what that costs.
 
@@ -52,9 +52,11 @@ measure <- function(path, factor) {
   vapply(trials, function(trial) trial[[kind]](), 0)
 }
 
-paths <- strsplit(names(unlist(shipped)), ".", fixed = TRUE)
+values <- unlist(shipped)
+values <- values[grep(c(commandArgs(trailingOnly = TRUE), "")[[1L]], names(values))]
+paths <- strsplit(names(values), ".", fixed = TRUE)
 cat("nDCG@10 as shipped\n")
 print(round(rbind(history = measure("ridge", 1), newcomer = measure(c("newcomer", "ridge"), 1)), 4L))
 cat("\nWith each constant times 2/3 and times 3/2\n")
 found <- t(vapply(paths, function(path) c(lower = measure(path, 2 / 3), higher = measure(path, 3 / 2)), numeric(4L)))
-print(round(cbind(shipped = unlist(shipped), found), 4L))
+print(round(cbind(shipped = values, found), 4L))

@@ -8,7 +8,12 @@ against_clusterboot <- function(task, x, k) {
   boot <- function() {
     suppressWarnings(fpc::clusterboot(x, 100L, clustermethod = fpc::kmeansCBI, krange = k, count = FALSE))
   }
-  theirs <- timed(boot())
+  # Where `kmeans()` gives up early we carry on, and would then be scoring other clusters than theirs.
+  repeat {
+    theirs <- timed(boot())
+    if (theirs$value$result$result$ifault == 0L) break
+    message(task, ": kmeans() gave up on the whole data, so it starts again.")
+  }
   named <- rkmeans(x, theirs$value$result$result$centers, algorithm = "Hartigan-Wong")
   ours <- timed(cluster_stability(named, x))
   errors <- sqrt(ours$value$jaccard_se^2 + apply(theirs$value$bootresult, 1L, stats::var) / 100)
@@ -49,12 +54,31 @@ parts <- list(
     suggest <- function(make) toString(replicate(10L, glance(choose_k(make(), 1:10, "stability"))$stability))
     data.frame(data = names(makers), suggested = vapply(makers, suggest, ""))
   },
+  causes = function() {
+    # Each group differs in one number or one level, among 20 columns of noise on scales from 0.001 to 1000.
+    finds <- function(shift) {
+      group <- rep(1:4, each = 250L)
+      table <- data.frame(t(t(matrix(stats::rnorm(20000L), ncol = 20L)) * 10^seq(-3, 3, length.out = 20L)))
+      table$high <- (stats::rnorm(1000L) + shift * (group == 1L)) / 1000
+      table$low <- (stats::rnorm(1000L) - shift * (group == 2L)) * 1000
+      for (own in 3:4) {
+        is_planted <- group == own & stats::runif(1000L) < shift / 2
+        table[[paste0("level", own)]] <- replace(sample(letters[1:5], 1000L, TRUE), is_planted, "a")
+      }
+      first <- explain_clusters(rkmeans(group, 1:4), table, n = 1L)$column
+      mean(first == c("high", "low", "level3", "level4"))
+    }
+    shift <- c(0.25, 0.5, 1)
+    data.frame(shift, share_found_first = vapply(shift, function(size) mean(replicate(50L, finds(size))), 0))
+  },
   million = function() {
     x <- blobs(1e6, 7L, 5L)
     table <- data.frame(x, region = sample(state.name, 1e6, replace = TRUE))
     fit <- rkmeans(table[1:7], 5L)
+    withr::local_png(tempfile())
     calls <- alist(
-      cluster_stability(fit, table), explain_clusters(fit, table), choose_k(x, 1:10, "wss"),
+      cluster_stability(fit, table), explain_clusters(fit, table), cluster_profile(fit, newdata = table),
+      glance(fit, newdata = table), plot(fit, table, directions = TRUE), choose_k(x, 1:10, "wss"),
       choose_k(x, 1:10, "stability"), rsilhouette(fit, table, sample = 2000L, weights = stats::rexp(1e6))
     )
     do.call(rbind, lapply(calls, function(call) {
