@@ -14,12 +14,28 @@ gather_evidence <- function(fit, table) {
     return(NULL)
   }
   cloud <- fit_cloud(fit)
-  # A wide row tells more, and costs more.
-  rows <- if (!is.null(cloud)) spread_rows(table, if (table$width > 256L) 10L else 32L)
-  if (length(rows) > 0L) {
-    scaling <- fit$details$scaling %||% no_scaling
-    list(cloud = cloud, conversions = known_conversions(fit, table), rows = rows, scaling = scaling)
+  if (is.null(cloud)) {
+    return(NULL)
   }
+  scaling <- fit$details$scaling %||% no_scaling
+  evidence <- list(cloud = cloud, conversions = known_conversions(fit, table), scaling = scaling)
+  # A wide row tells more, and costs more, so two that look ordinary settle the matter.
+  is_wide <- table$width > 256L
+  if (is_wide && length(evidence$conversions) == 0L && look_ordinary(evidence, spread_rows(table, 2L))) {
+    return(NULL)
+  }
+  evidence$rows <- spread_rows(table, if (is_wide) 10L else 32L)
+  if (length(evidence$rows) > 0L) evidence
+}
+
+#' @inheritParams read_offsets
+#' @param rows A matrix from `spread_rows()`.
+#' @return Logical: whether there are several, and they are neither far from the cloud nor huddled in it.
+#' @noRd
+look_ordinary <- function(evidence, rows) {
+  offsets <- read_offsets(c(evidence, list(rows = rows)))
+  cloud <- evidence$cloud
+  isTRUE(ncol(rows) > 1L && sum(offsets^2) < 6 * cloud$total && scatter(offsets) > cloud$within / 4)
 }
 
 #' @inheritParams gather_evidence

@@ -159,3 +159,13 @@ test_that("rows in another order are noticed after trimming and under size limit
     expect_no_warning(cluster_profile(fit, iris[1:4] * 1.02))
   }
 })
+
+test_that("wide rows in other units are noticed too", {
+  set.seed(1)
+  x <- 50 + 10 * blobs(80L, 400L, 3L)
+  fit <- rkmeans(x[1:60, ], 3)
+  standard <- array(scale(x), dim(x))
+  expect_silent(predict(fit, x[61:80, ]))
+  expect_warning(predict(fit, standard[61:80, ]), class = "rkmeans_warning_units")
+  expect_message(predict(rkmeans(scale(x[1:60, ]), 3), x[61:80, ]), class = "rkmeans_message_units")
+})
