@@ -45,14 +45,14 @@ race_lloyd <- function(input, work, limit, peers = ask_peers("entrants", "lloyd"
   fit <- lloyd()
   iterations <- min(fit$iter, limit)
   if (has_many_centres(input)) {
-    # Heats on all rows would take minutes, so they run on some, and more peers get through.
+    # Heats on all rows would take minutes, so they run on some first. SuperKMeans has fixed costs that only all rows
+    # repay, and always gets through.
     load_peers(x = input$x[seq_len(max(8000L, nrow(input$x) %/% 8L)), ])
-    heat <- heats("lloyd", iterations, peers, lag = 1.6)
+    leaders <- utils::head(names(heats("lloyd", iterations, peers, lag = 1.6)), 2L)
+    peers <- union(grep("SuperKMeans", peers, value = TRUE), leaders)
     load_peers(x = input$x)
-    raced <- final("lloyd", iterations, heat, our_runners(lloyd), lag = 1.6)
-  } else {
-    raced <- final("lloyd", iterations, heats("lloyd", iterations, peers), our_runners(lloyd))
   }
+  raced <- final("lloyd", iterations, heats("lloyd", iterations, peers), our_runners(lloyd))
   rows <- result(work, raced$peer, raced$times, raced$total / fit$tot.withinss)
   for (peer in names(patience)[patience > as.double(length(input$x)) * input$k * iterations]) {
     raced$times[["theirs"]] <- turn(\() r_peers[[peer]](input$x, input$centers, iterations))
