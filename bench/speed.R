@@ -75,6 +75,10 @@ races <- list(
     if (!has_many_centres(input)) {
       return(race_lloyd(input, "Lloyd", 1000L))
     }
+    # The peers would take many minutes to converge on the largest inputs.
+    if (as.double(length(input$x)) * input$k > 2e10) {
+      return(NULL)
+    }
     # Only a peer with bounds can overtake the leader in later iterations.
     race_lloyd(input, "Lloyd", 1000L, union(leader_at_25(input), "scikit-learn elkan, single"))
   },
