@@ -124,6 +124,7 @@ rkmeans <- function(x, centers, iter.max = 1000L, nstart = 1L,
   if (missing(x)) abort_missing("x", "the data to cluster")
   if (missing(centers)) abort_missing("centers", "a number of clusters, or starting centres")
   method <- as_method(algorithm, iter.max, effort)
+  # Defaults skip their checks, which a small fit would notice.
   if (!missing(trace)) trace <- if (is_number(trace)) trace > 0 else check_flag(trace)
   record <- if (!missing(history) && check_flag(history)) "labels" else if (trace) "course" else "nothing"
   distance <- if (missing(distance)) "euclidean" else check_distance(distance)
@@ -131,7 +132,8 @@ rkmeans <- function(x, centers, iter.max = 1000L, nstart = 1L,
   given <- if (!is_cluster_count(centers)) check_centers(centers, table)
   k <- if (is.null(given)) check_count(centers) else nrow(given)
   method <- with_rule(method, size, trim, table, k)
-  starts <- as_starts(nstart, init, candidates, given)
+  is_one_draw <- missing(nstart) && missing(init) && missing(candidates) && is.null(given)
+  starts <- if (is_one_draw) one_random_start else as_starts(nstart, init, candidates, given)
   if (!is.null(given)) inform_one_start(starts$nstart)
 
   result <- fit_stored_columns(table, starts, function(stored, starts) {

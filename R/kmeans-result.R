@@ -52,8 +52,10 @@ new_fit <- function(result, table, method, starts, threads = NULL) {
 #' @return A string: the algorithm that refines each start.
 #' @noRd
 refiner_of <- function(method, distance) {
-  is_kmeans <- !has_rule(method) && (is.null(distance) || distance %in% squared_distances)
-  if (method$algorithm != "auto") method$algorithm else if (is_kmeans) "Hartigan-Wong" else "Lloyd"
+  if (method$algorithm != "auto") {
+    return(method$algorithm)
+  }
+  if (!has_rule(method) && (is.null(distance) || distance %in% squared_distances)) "Hartigan-Wong" else "Lloyd"
 }
 
 #' @param result A list with `cluster`, for the rows in use, and `centers`, in the engine's units.

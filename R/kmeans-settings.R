@@ -35,6 +35,8 @@ as_starts <- function(nstart, init, candidates = NULL, centers = NULL) {
   )
 }
 
+one_random_start <- as_starts(1L, "random")
+
 #' @param nstart Integer: the starts that were asked for, beside a start that was given.
 #' @noRd
 inform_one_start <- function(nstart) {

@@ -26,9 +26,10 @@ call_native <- function(...) .Call(...)
 call_rust <- function(routine, ..., threads = NULL, task = "Working", explain = NULL) {
   frame <- environment()
   poll <- function(done, total) poll_session(frame, done, total)
-  if (is.null(threads)) threads <- getOption("rkmeans.threads")
+  # A small fit would notice the two calls of `getOption()`.
+  if (is.null(threads)) threads <- .Options[["rkmeans.threads"]]
   threads <- if (is.null(threads)) worker_threads() else check_count(threads, max = 1024L)
-  session <- list(threads, getOption("rkmeans.simd"), poll)
+  session <- list(threads, .Options[["rkmeans.simd"]], poll)
   list(...) # Evaluates the arguments while they can still be interrupted.
   # No handler of the caller's reaches past the engine, so interrupts and time limits wait for `poll_session()`.
   result <- suspendInterrupts(call_native(routines[[routine]], ..., session))
