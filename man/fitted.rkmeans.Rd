@@ -20,7 +20,8 @@
 \item{...}{Must be empty.}
 
 \item{data}{The data frame or matrix that was clustered, \link[=predict.rkmeans]{scaled or not}. Other columns are
-ignored. If it holds other values, or its rows are in another order, the residuals are \code{NA}, with a message.}
+ignored. If it holds other values, or its rows are in another order, the residuals are \code{NA}, with a message.
+A weighted fit knows its rows by their labels alone, so values that differ only a little pass.}
 }
 \value{
 \code{fitted()} gives a matrix with each row's centre, or an integer vector of labels. \code{residuals()} gives the

@@ -48,9 +48,9 @@ Assign new rows to the clusters of a fit
 It is easy to cluster \code{scale(x)} and then bring \code{x}, or the reverse. Every function that takes a fit and rows follows
 one rule: rows are used as they are, unless they plainly are in other units.
 \itemize{
-\item The conversion is known from \code{scale = TRUE}, and from the attributes that \code{scale()} left on the clustered data or
-on the rows. Rows that lie apart from the clusters as they are, and among them once converted, are converted, with
-a message. So are rows that carry the attributes of a \code{scale()} of their own.
+\item The conversion is known from \code{scale = TRUE} on plain numbers of equal weight, and from the attributes that
+\code{scale()} left on the clustered data or on the rows. Rows that lie apart from the clusters as they are, and among
+them once converted, are converted, with a message. So are rows that carry the attributes of their own \code{scale()}.
 \item Where it is not known, as after \code{as.data.frame(scale(x))} or \code{log(x)}, several rows that all lie apart get a
 warning. A lone far row is just far.
 \item The very table that was clustered is recognised, scaled or not, by its distances from the centres. Functions that

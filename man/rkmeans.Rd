@@ -59,18 +59,18 @@ is \code{2 + floor(log(k))}, and 1 is the textbook form.}
 \item{effort}{Number from 0 to a million: how long \code{"auto"} searches. It counts work and not seconds, so results are
 reproducible. More is never worse under the same seed, and takes about proportionally longer.}
 
-\item{weights}{Numeric vector or \code{NULL}: a case weight for each row. Means and sums of squares are weighted, \code{size}
-still counts rows, and rows move whole. A row of weight 0 only gets its nearest label.}
+\item{weights}{Numeric vector or \code{NULL}: a case weight for each row. Means and sums of squares are weighted, sizes
+still count rows, and rows move whole. A row of weight 0 only gets its nearest label.}
 
-\item{scale}{Logical: whether to cluster \code{scale(x)}. By default only where \code{columns} mixes factors and numbers.
-Labels and sums of squares are then those of the scaled data, while every centre that goes in or out is in the
-data's own units.}
+\item{scale}{Logical: whether to cluster \code{scale(x)}. It is off by default, unless \code{columns} mixes factors and
+numbers. Labels and sums of squares are then those of the scaled data, while every centre that goes in or out is in
+the data's own units.}
 
 \item{na.rm}{Logical: whether rows with a missing or infinite value are left out, and get the label \code{NA}. Otherwise
 they are an error. Or \code{"cells"}, to cluster every row by the values that it has.}
 
 \item{columns}{Character vector or one-sided formula: the columns to cluster on, as in \code{~ . - id + log(income)}.
-\link[=rkmeans-tables]{Mixed and untidy tables} has the details of this and the three arguments around it.}
+\link[=rkmeans-tables]{Mixed and untidy tables} explains it, and \code{column_weights}, \code{size} and \code{trim}.}
 
 \item{column_weights}{Named numeric vector: how much some columns count. The others count 1.}
 
@@ -92,8 +92,8 @@ An object of class \code{c("rkmeans", "kmeans")}, with the components of a \code
 be saved with \code{\link[base:saveRDS]{base::saveRDS()}}. \link[=rkmeans-fit]{What a fit holds} lists the rest.
 }
 \description{
-Write \code{rkmeans()} for \code{\link[stats:kmeans]{stats::kmeans()}}, and you get the same answer or a strictly better one, much sooner. Name an
-\code{algorithm}, and you get exactly the answer that \code{kmeans()} gives under the same seed.
+Write \code{rkmeans()} for \code{\link[stats:kmeans]{stats::kmeans()}}, and you get the same answer or a strictly better one, with a lower
+\code{tot.withinss}, much sooner. Name an \code{algorithm}, and you get exactly the answer that \code{kmeans()} gives under the same seed.
 }
 \section{Algorithms}{
 
@@ -116,7 +116,7 @@ a few rows at the borders. \code{history} and \code{trace} show only the start a
 \section{What works together}{
 
 A pair of arguments that this table does not allow is refused, with a message that names both.\tabular{lll}{
-   With \tab \code{algorithm} may also be \tab Does not take \cr
+   With \tab \code{algorithm} may be \code{"auto"}, or \tab Does not take \cr
    \code{"euclidean"} \tab any \tab  \cr
    \code{"mahalanobis"} \tab any \tab sparse \code{x}, \code{column_weights} \cr
    \code{"manhattan"} \tab \code{"Lloyd"} \tab sparse \code{x}, factors \cr

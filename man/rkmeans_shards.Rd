@@ -53,9 +53,9 @@ centre. With 0 it ends when no row changes its cluster.}
 \item{weights}{String or \code{NULL}: the name of a column of case weights, which act as in \code{\link[=rkmeans]{rkmeans()}}. That column is
 not clustered on, unless \code{columns} names it.}
 
-\item{scale}{Logical: whether to cluster \code{scale(x)}. By default only where \code{columns} mixes factors and numbers.
-Labels and sums of squares are then those of the scaled data, while every centre that goes in or out is in the
-data's own units.}
+\item{scale}{Logical: whether to cluster \code{scale(x)}. It is off by default, unless \code{columns} mixes factors and
+numbers. Labels and sums of squares are then those of the scaled data, while every centre that goes in or out is in
+the data's own units.}
 
 \item{na.rm}{Logical: whether rows with a missing or infinite value, and rows that \code{distance} cannot measure, are
 left out and get the label \code{NA}. Otherwise they are an error.}
