@@ -68,7 +68,8 @@
 #'
 #' @examples
 #' set.seed(1)
-#' sweep <- choose_k(faithful, k = 1:6, measures = c("wss", "silhouette", "gap", "stability"), scale = TRUE)
+#' measures <- c("wss", "silhouette", "gap", "stability")
+#' sweep <- choose_k(faithful, k = 1:6, measures = measures, scale = TRUE)
 #' sweep
 #' glance(sweep)
 #' sweep$fit[["2"]]$centers

@@ -1,7 +1,8 @@
 #' K-means clustering
 #'
 #' Write `rkmeans()` for [stats::kmeans()], and you get the same answer or a strictly better one, with a lower
-#' `tot.withinss`, much sooner. Name an `algorithm`, and you get exactly the answer that `kmeans()` gives under the same seed.
+#' `tot.withinss`, much sooner. Name an `algorithm`, and you get exactly the answer that `kmeans()` gives under the
+#' same seed.
 #'
 #' @param x A numeric data frame, matrix or vector with a row for each observation, or anything with an `as.matrix()`
 #'   method, such as a terra raster. Sparse matrices of Matrix, slam and tm stay sparse, and an sf table loses its

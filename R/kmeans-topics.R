@@ -88,7 +88,8 @@ NULL
 #'
 #' @examples
 #' set.seed(1)
-#' fit <- rkmeans(airquality, 3, columns = ~ log(Ozone) + Solar.R + Temp + factor(Month), na.rm = "cells")
+#' weather <- ~ log(Ozone) + Solar.R + Temp + factor(Month)
+#' fit <- rkmeans(airquality, 3, columns = weather, na.rm = "cells")
 #' tidy(fit)
 #' predict(fit, data.frame(Ozone = 80, Solar.R = NA, Temp = 90, Month = 7), type = "membership")
 #'

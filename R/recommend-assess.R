@@ -29,7 +29,8 @@
 #' * `coverage` (double): the share of the items on offer that are in anyone's list.
 #' * `users` (integer): how many were judged.
 #' @examplesIf requireNamespace("dslabs", quietly = TRUE)
-#' ratings <- with(dslabs::movielens, data.frame(user = userId, item = movieId, rating, title, tags = genres))
+#' films <- dslabs::movielens
+#' ratings <- with(films, data.frame(user = userId, item = movieId, rating, title, tags = genres))
 #' ratings <- ratings[ratings$user <= 200, ]
 #' films <- unique(ratings[c("item", "title", "tags")])
 #' is_held <- seq_len(nrow(ratings)) %% 5 == 0

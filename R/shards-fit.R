@@ -71,12 +71,13 @@
 #' invisible(Map(saveRDS, pieces, paths))
 #'
 #' set.seed(1)
-#' fit <- rkmeans_shards(paths, centers = 4, read = readRDS, columns = ~ lat + long + depth, scale = TRUE)
+#' place <- ~ lat + long + depth
+#' fit <- rkmeans_shards(paths, centers = 4, read = readRDS, columns = place, scale = TRUE)
 #' summary(fit)
 #'
 #' workers <- parallel::makeCluster(2)
 #' set.seed(1)
-#' identical(rkmeans_shards(paths, 4, readRDS, workers, columns = ~ lat + long + depth, scale = TRUE), fit)
+#' identical(rkmeans_shards(paths, 4, readRDS, workers, columns = place, scale = TRUE), fit)
 #' parallel::stopCluster(workers)
 #' unlink(paths)
 #' @export

@@ -83,7 +83,8 @@ as a good pick that the user never came across is a miss. It is the comparison t
 }
 \examples{
 \dontshow{if (requireNamespace("dslabs", quietly = TRUE)) withAutoprint(\{ # examplesIf}
-ratings <- with(dslabs::movielens, data.frame(user = userId, item = movieId, rating, title, tags = genres))
+films <- dslabs::movielens
+ratings <- with(films, data.frame(user = userId, item = movieId, rating, title, tags = genres))
 ratings <- ratings[ratings$user <= 200, ]
 films <- unique(ratings[c("item", "title", "tags")])
 is_held <- seq_len(nrow(ratings)) \%\% 5 == 0

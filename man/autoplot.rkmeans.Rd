@@ -79,7 +79,8 @@ says so.
 set.seed(1)
 fit <- rkmeans(iris[, 1:4], centers = 3, algorithm = "Lloyd", init = "kmeans++", history = TRUE)
 plot(fit, iris, directions = TRUE)
-ggplot2::autoplot(fit, iris, columns = c("Petal.Length", "Petal.Width")) + ggplot2::facet_wrap(~Species)
+ggplot2::autoplot(fit, iris, columns = c("Petal.Length", "Petal.Width")) +
+  ggplot2::facet_wrap(~Species)
 plot(fit, iris, type = "history")
 plot(rkmeans(precip, centers = 3), precip)
 }

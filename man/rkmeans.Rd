@@ -93,7 +93,8 @@ be saved with \code{\link[base:saveRDS]{base::saveRDS()}}. \link[=rkmeans-fit]{W
 }
 \description{
 Write \code{rkmeans()} for \code{\link[stats:kmeans]{stats::kmeans()}}, and you get the same answer or a strictly better one, with a lower
-\code{tot.withinss}, much sooner. Name an \code{algorithm}, and you get exactly the answer that \code{kmeans()} gives under the same seed.
+\code{tot.withinss}, much sooner. Name an \code{algorithm}, and you get exactly the answer that \code{kmeans()} gives under the
+same seed.
 }
 \section{Algorithms}{
 

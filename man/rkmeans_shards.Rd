@@ -115,12 +115,13 @@ pieces <- split(quakes, rep(1:3, length.out = 1000))
 invisible(Map(saveRDS, pieces, paths))
 
 set.seed(1)
-fit <- rkmeans_shards(paths, centers = 4, read = readRDS, columns = ~ lat + long + depth, scale = TRUE)
+place <- ~ lat + long + depth
+fit <- rkmeans_shards(paths, centers = 4, read = readRDS, columns = place, scale = TRUE)
 summary(fit)
 
 workers <- parallel::makeCluster(2)
 set.seed(1)
-identical(rkmeans_shards(paths, 4, readRDS, workers, columns = ~ lat + long + depth, scale = TRUE), fit)
+identical(rkmeans_shards(paths, 4, readRDS, workers, columns = place, scale = TRUE), fit)
 parallel::stopCluster(workers)
 unlink(paths)
 }
