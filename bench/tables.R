@@ -15,7 +15,8 @@ read_labelled <- function(name) {
   data <- get(utils::data(list = name, package = labelled[[name]][[1L]], envir = environment()))
   data <- droplevels(stats::na.omit(as.data.frame(data)))
   is_feature <- !names(data) %in% c(labelled[[name]][[2L]], "Model", "Make", "index")
-  list(x = data[is_feature], truth = data[[labelled[[name]][[2L]]]])
+  varies <- vapply(data, \(column) length(unique(column)) > 1L, NA)
+  list(x = data[is_feature & varies], truth = data[[labelled[[name]][[2L]]]])
 }
 
 # Standardising is what helps kproto() most.
