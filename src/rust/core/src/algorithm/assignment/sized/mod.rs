@@ -7,19 +7,24 @@
 //! move within some reach. Few rows can change sides within that reach, and only those enter the
 //! [`Transport`] problem. If a price goes further, the step tries again with a longer reach.
 
+mod pricing;
 mod transport;
 
+use self::pricing::{Pricing, Workspace};
 use self::transport::{Choice, Transport};
 use super::{Assignment, Changes, Step};
 use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
-use crate::kernel::{Scores, BATCH};
-use crate::nearest::{self, consecutive, screening_nanos, task_rows};
+use crate::kernel::BATCH;
+use crate::nearest::{self, screening_nanos, task_rows};
 use crate::{buffer, Centres, Result, Runtime};
 
 /// The first prices come from every fourth row, where that leaves a cluster this many.
 const COARSE_STEP: usize = 4;
 const COARSE_ROWS: usize = 4;
+
+/// From this many rows on, those rows also foretell how the prices change at every later step.
+const LONG: usize = 1 << 15;
 
 /// Costs that differ by less than this share are tied, and a row then stays where it is.
 const TIED: f64 = 1e-13;
@@ -46,17 +51,19 @@ impl SizeLimits {
     }
 }
 
-pub struct WithinLimits {
+pub struct WithinLimits<R> {
     limits: SizeLimits,
     labels: Vec<u32>,
     prices: Vec<f64>,
     reach: Vec<f64>,
+    /// Some of the rows, with a problem of their own.
+    coarse: Option<Box<(R, Self)>>,
 }
 
-impl<R: Rows, F: Family<R>> Assignment<R, F> for WithinLimits {
+impl<R: Rows, F: Family<R>> Assignment<R, F> for WithinLimits<R> {
     fn step(&mut self, rows: &R, step: Step, runtime: &Runtime) -> Result<Changes> {
         let before = buffer::collect(self.labels.iter().copied())?;
-        self.solve::<R, F>(rows, &step.centres, runtime)?;
+        self.solve::<F>(rows, &step.centres, runtime)?;
         Ok(Changes::between(&before, &self.labels))
     }
 
@@ -73,19 +80,23 @@ impl<R: Rows, F: Family<R>> Assignment<R, F> for WithinLimits {
     }
 }
 
-impl WithinLimits {
+impl<R: Rows> WithinLimits<R> {
     pub fn new(limits: SizeLimits) -> Self {
         let limits = SizeLimits { min: limits.min.max(1), ..limits };
-        Self { limits, labels: Vec::new(), prices: Vec::new(), reach: Vec::new() }
+        Self { limits, labels: Vec::new(), prices: Vec::new(), reach: Vec::new(), coarse: None }
     }
 
-    fn solve<R: Rows, F: Family<R>>(&mut self, rows: &R, centres: &Centres, runtime: &Runtime) -> Result<()> {
+    fn solve<F: Family<R>>(&mut self, rows: &R, centres: &Centres, runtime: &Runtime) -> Result<()> {
         let index = F::Index::new(runtime.isa, rows, centres)?;
         if self.labels.is_empty() {
-            self.begin::<R, F>(rows, centres, &index, runtime)?;
+            self.begin::<F>(rows, centres, &index, runtime)?;
+        } else if let Some((some, coarse)) = self.coarse.as_deref_mut() {
+            let before = coarse.prices.clone();
+            coarse.solve::<F>(some, centres, runtime)?;
+            self.prices.iter_mut().zip(&coarse.prices).zip(before).for_each(|((price, new), old)| *price += new - old);
         }
         loop {
-            let choices = self.list_choices::<R, F>(rows, &index, runtime)?;
+            let choices = self.list_choices::<F>(rows, &index, runtime)?;
             let beyond_reach = 4.0 * self.reach.iter().fold(0.0, |most, &reach| reach.max(most));
             let transport = Transport::new(&choices, &mut self.labels, &self.prices, self.limits)?;
             let (is_solved, mut changes) = transport.solve(beyond_reach, runtime)?;
@@ -112,13 +123,7 @@ impl WithinLimits {
     }
 
     /// Sets first labels, prices and reaches. Any would do, and good ones save time.
-    fn begin<R: Rows, F: Family<R>>(
-        &mut self,
-        rows: &R,
-        centres: &Centres,
-        index: &F::Index,
-        runtime: &Runtime,
-    ) -> Result<()> {
+    fn begin<F: Family<R>>(&mut self, rows: &R, centres: &Centres, index: &F::Index, runtime: &Runtime) -> Result<()> {
         self.labels = nearest::labels(rows, index, runtime)?;
         let some = buffer::collect((0..rows.count() as u32).step_by(COARSE_STEP))?;
         let cost = |&row: &u32| {
@@ -129,91 +134,30 @@ impl WithinLimits {
         (self.prices, self.reach) = (vec![0.0; centres.count()], vec![typical; centres.count()]);
         if some.len() >= COARSE_ROWS * centres.count() {
             let mut coarse = Self::new(self.limits.for_sample(some.len(), rows.count()));
-            coarse.solve::<R, F>(&rows.select(&some, rows.weights().select(&some)?)?, centres, runtime)?;
-            (self.prices, self.reach) = (coarse.prices, coarse.reach.iter().map(|reach| reach / 4.0).collect());
+            let some = rows.select(&some, rows.weights().select(&some)?)?;
+            coarse.solve::<F>(&some, centres, runtime)?;
+            (self.prices, self.reach) = (coarse.prices.clone(), coarse.reach.iter().map(|reach| reach / 4.0).collect());
+            self.coarse = (rows.count() >= LONG).then(|| Box::new((some, coarse)));
         }
         Ok(())
     }
 
     /// Gives every row the cluster that is cheapest at these prices. Returns the choices of the rows
     /// that have several within reach, row by row.
-    fn list_choices<R: Rows, F: Family<R>>(
-        &mut self,
-        rows: &R,
-        index: &F::Index,
-        runtime: &Runtime,
-    ) -> Result<Vec<Choice>> {
+    fn list_choices<F: Family<R>>(&mut self, rows: &R, index: &F::Index, runtime: &Runtime) -> Result<Vec<Choice>> {
         let pricing = Pricing::<R, F> { rows, index, prices: &self.prices, reach: &self.reach };
         let nanos = 10 + screening_nanos(rows, index.count()) + index.count();
         let height = task_rows(rows.count(), nanos);
-        let (tasks, scores) = (self.labels.chunks_mut(height).enumerate(), || Scores::new(index.count()));
-        let parts = runtime.map_with(tasks, nanos * rows.count(), scores, |scores, (task, labels)| {
+        let (tasks, space) = (self.labels.chunks_mut(height).enumerate(), || Workspace::new(index.count()));
+        let parts = runtime.map_with(tasks, nanos * rows.count(), space, |space, (task, labels)| {
             let mut choices = Vec::new();
             for (labels, first) in labels.chunks_mut(BATCH).zip((task * height..).step_by(BATCH)) {
-                pricing.choose(first, labels, scores, &mut choices);
+                pricing.choose(runtime.isa, first, labels, space, &mut choices);
             }
             Ok(choices)
         })?;
         let mut choices = buffer::with_capacity(parts.iter().map(Vec::len).sum())?;
         parts.into_iter().for_each(|part| choices.extend(part));
         Ok(choices)
-    }
-}
-
-struct Pricing<'a, R: Rows, F: Family<R>> {
-    rows: &'a R,
-    index: &'a F::Index,
-    prices: &'a [f64],
-    reach: &'a [f64],
-}
-
-impl<R: Rows, F: Family<R>> Pricing<'_, R, F> {
-    /// A cluster is within a row's reach if, at its lowest price, it is no dearer than some other is
-    /// at its highest.
-    fn choose(&self, first: usize, labels: &mut [u32], scores: &mut Scores, choices: &mut Vec<Choice>) {
-        let Self { rows, index, prices, reach } = *self;
-        let choice = |row: usize, cluster: u32| Choice {
-            row: row as u32,
-            cluster,
-            cost: rows.weight(row) * F::loss(index.quick(rows, row, cluster as usize)),
-        };
-        let at = |choice: &Choice, side: f64| {
-            choice.cost + prices[choice.cluster as usize] + side * reach[choice.cluster as usize]
-        };
-        let (mut ceilings, mut weights) = ([f64::NEG_INFINITY; BATCH], [1.0; BATCH]);
-        for (lane, &label) in labels.iter().enumerate() {
-            (ceilings[lane], weights[lane]) = (at(&choice(first + lane, label), 1.0), rows.weight(first + lane));
-        }
-        index.score(rows, &consecutive(first)[..labels.len()], scores);
-        let per_square = index.unit().powi(-2);
-        let is_out = |lane: usize, cluster: usize| {
-            let cost = weights[lane] * F::loss(f64::from(scores.at_least(lane, cluster)) * per_square);
-            cost + (prices[cluster] - reach[cluster]) > ceilings[lane]
-        };
-        let mut out_of_reach = [0_u32; BATCH];
-        for cluster in 0..prices.len() {
-            out_of_reach.iter_mut().enumerate().for_each(|(lane, count)| *count += u32::from(is_out(lane, cluster)));
-        }
-
-        for (lane, label) in
-            labels.iter_mut().enumerate().filter(|&(lane, _)| out_of_reach[lane] as usize + 1 < prices.len())
-        {
-            let start = choices.len();
-            let others =
-                (0..prices.len() as u32).filter(|&cluster| cluster != *label && !is_out(lane, cluster as usize));
-            choices.extend([*label].into_iter().chain(others).map(|cluster| choice(first + lane, cluster)));
-            let own = choices[start];
-            let cheapest =
-                *choices[start..].iter().min_by(|a, b| at(a, 0.0).total_cmp(&at(b, 0.0))).expect("there is one");
-            let size = own.cost + prices[own.cluster as usize].abs() + prices[cheapest.cluster as usize].abs();
-            let taken = if at(&own, 0.0) - at(&cheapest, 0.0) <= TIED * size { own } else { cheapest };
-            *label = taken.cluster;
-            let mut end = start;
-            for position in start..choices.len() {
-                choices[end] = choices[position];
-                end += usize::from(at(&choices[end], -1.0) <= at(&taken, 1.0));
-            }
-            choices.truncate(if end > start + 1 { end } else { start });
-        }
     }
 }
