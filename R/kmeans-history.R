@@ -44,7 +44,7 @@ beside_features <- function(ours, features) {
 #' @return Logical: whether the last step of its history is the search's.
 #' @noRd
 has_searched <- function(fit) {
-  isTRUE(fit$details$gain > 0)
+  !is.null(fit$details$gain) && !isTRUE(fit$details$gain <= 0)
 }
 
 #' @inheritParams has_searched

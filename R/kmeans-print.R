@@ -176,6 +176,9 @@ how_found <- function(summary) {
 #' @noRd
 search_outcome <- function(details, is_exact) {
   search <- if (is_exact) "The exact search, which proves the optimum," else "The search for misplaced centres"
+  if (is.na(details$gain)) {
+    return(paste(search, "took over before that had ended."))
+  }
   if (details$gain == 0) {
     return(paste(search, "found nothing lower."))
   }

@@ -106,7 +106,8 @@ NULL
 #' * `details`, a list of:
 #'   * `algorithm`, `init`, `candidates` and `method` (with `iter.max`, `effort`, and any `size` or `trim`), as given;
 #'   * `converged`, `start_totals` (each start's `tot.withinss`) and `gain` (how much the search lowered the best of
-#'     them, or `NULL` where none ran);
+#'     them, or `NULL` where none ran). Both are `NaN` where a single start on one column of 50,000 rows or more was
+#'     slow, and gave way to the exact search;
 #'   * `weighted` and `mean_weight`;
 #'   * `distance`, `by_cells`, and `moments` (the `mean`, `sd` and `cor` behind Mahalanobis distance);
 #'   * `encoding` (how `columns` makes numbers), `is_standardised` and `column_weights`;

@@ -13,7 +13,8 @@ of a \code{\link[stats:kmeans]{stats::kmeans()}} result come these.
 \itemize{
 \item \code{algorithm}, \code{init}, \code{candidates} and \code{method} (with \code{iter.max}, \code{effort}, and any \code{size} or \code{trim}), as given;
 \item \code{converged}, \code{start_totals} (each start's \code{tot.withinss}) and \code{gain} (how much the search lowered the best of
-them, or \code{NULL} where none ran);
+them, or \code{NULL} where none ran). Both are \code{NaN} where a single start on one column of 50,000 rows or more was
+slow, and gave way to the exact search;
 \item \code{weighted} and \code{mean_weight};
 \item \code{distance}, \code{by_cells}, and \code{moments} (the \code{mean}, \code{sd} and \code{cor} behind Mahalanobis distance);
 \item \code{encoding} (how \code{columns} makes numbers), \code{is_standardised} and \code{column_weights};

@@ -81,6 +81,16 @@ test_that("missing cells equal a plain loop, and only an empty row has no label"
   expect_error(rkmeans(cbind(x, empty = NA), 2L, na.rm = "cells"), "`empty` of `x` is empty")
 })
 
+test_that("a row that lies on two centres gets the first, in a fit that converges and in predict()", {
+  for (seed in 1:20) {
+    set.seed(seed)
+    x <- data.frame(a = replace(rnorm(30L), 1:12, NA), g = sample(c("u", "v"), 30L, TRUE))
+    fit <- rkmeans(x, 4, columns = ~., scale = TRUE, na.rm = "cells", trim = seed %% 2L / 5)
+    expect_true(fit$details$converged)
+    expect_identical(replace(predict(fit, x), fit$trimmed, NA), fit$cluster)
+  }
+})
+
 test_that("a row on a centre belongs to it alone", {
   fit <- rkmeans(c(1, 2, 3, 11, 12, 13), c(2, 12))
   expect_equal(

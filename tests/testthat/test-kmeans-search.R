@@ -88,3 +88,25 @@ test_that("the fit records its starts and the search's gain", {
   expect_output(print(summary(fit)), "search for misplaced centres lowered the total by")
   expect_identical(with(fit$history$labels, cluster[iteration == max(iteration)]), fit$cluster)
 })
+
+test_that("a long column's optimum is that of the textbook recurrence", {
+  set.seed(1)
+  for (x in list(stats::rgamma(4000L, 2), c(stats::rnorm(3000L), stats::rnorm(1000L, 9, 0.1)))) {
+    sorted <- sort(x)
+    sums <- c(0, cumsum(sorted))
+    best <- c(0, sums[-1L]^2 / seq_along(x))
+    for (k in 2:4) {
+      best <- c(0, vapply(seq_along(x), \(end) max(best[1:end] + (sums[[end + 1L]] - sums[1:end])^2 / (end:1)), 0))
+      expect_equal(rkmeans(x, k)$tot.withinss, sum(x^2) - best[[length(best)]], tolerance = 1e-10)
+    }
+  }
+})
+
+test_that("a start that gave way to the optimum reports no total of its own", {
+  set.seed(2)
+  x <- stats::rlnorm(60000L, 0, 3)
+  fit <- withr::with_seed(1L, rkmeans(x, 3))
+  expect_equal(fit$tot.withinss, rkmeans(x, 3, nstart = 2)$tot.withinss)
+  expect_identical(unlist(fit$details[c("start_totals", "gain")], use.names = FALSE), c(NaN, NaN))
+  expect_output(print(summary(fit)), "took over")
+})

@@ -61,6 +61,13 @@ impl Centres {
         self.values.chunks_exact_mut(self.dim)
     }
 
+    /// Their numbers, in the order of their first column.
+    pub(crate) fn left_to_right(&self) -> Vec<u32> {
+        let mut order: Vec<u32> = (0..self.count() as u32).collect();
+        order.sort_by(|&a, &b| self[a as usize][0].total_cmp(&self[b as usize][0]));
+        order
+    }
+
     pub fn push(&mut self, centre: &[f64]) {
         self.values.extend_from_slice(&centre[..self.dim]);
     }

@@ -63,6 +63,7 @@ mod family;
 mod fit;
 mod init;
 mod kernel;
+pub mod matching;
 mod model;
 mod nearest;
 mod partition;
@@ -78,6 +79,7 @@ pub mod shard;
 mod shortlist;
 mod simd;
 mod solution;
+mod sorting;
 pub mod summary;
 pub mod sums;
 

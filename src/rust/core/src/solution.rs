@@ -3,6 +3,7 @@
 use crate::data::{CentreIndex, Rows};
 use crate::family::{Cluster, Family};
 use crate::kernel::row::quick_distance;
+use crate::simd::Isa;
 use crate::sums::{ClusterStats, Sums};
 use crate::{buffer, Centres, Partition, Result, Runtime, LEFT_OUT};
 
@@ -88,13 +89,7 @@ impl Solution {
             return Ok(Self::of_labels::<R, F>(rows, labels, None, 1, runtime)?.total);
         }
         let mean = self.overall_mean()?;
-        let about = |point: &[f64]| -> f64 {
-            let clusters = self.centres.iter().zip(&self.stats);
-            clusters.map(|(centre, stats)| stats.mass * quick_distance(runtime.isa, centre, point)).sum()
-        };
-        // Adding the scatter of the means saves a pass, unless they lie so far out that their rounding would show.
-        let total = self.total + about(&mean[0]);
-        if about(&vec![0.0; rows.dim()]) <= 1e3 * total {
+        if let Some(total) = with_scatter_of_means(runtime.isa, self.total, &self.centres, &self.stats, &mean[0]) {
             return Ok(total);
         }
         Ok(losses::<R, F>(rows, &mean, |row| merged(row) as usize, runtime)?[0].max(self.total))
@@ -114,6 +109,21 @@ impl Solution {
     }
 }
 
+/// Takes a sum of squares about the clusters' `means` to that about the `overall` one, which saves a pass. `None`
+/// where they lie so far out that their rounding would show.
+pub fn with_scatter_of_means(
+    isa: Isa,
+    within: f64,
+    means: &Centres,
+    stats: &[ClusterStats],
+    overall: &[f64],
+) -> Option<f64> {
+    let about = |point: &[f64]| -> f64 {
+        means.iter().zip(stats).map(|(mean, stats)| stats.mass * quick_distance(isa, mean, point)).sum()
+    };
+    Some(within + about(overall)).filter(|total| about(&vec![0.0; overall.len()]) <= 1e3 * total)
+}
+
 /// Each centre's sum of the weighted losses of the rows that `label` gives it, if any.
 pub fn losses<R: Rows, F: Family<R>>(
     rows: &R,
@@ -126,14 +136,26 @@ pub fn losses<R: Rows, F: Family<R>>(
     let nanos = rows.count() * (2 + rows.width() / 3);
     let parts = runtime.map((0..rows.count()).step_by(chunk), nanos, |first| {
         let mut sums = vec![0.0; centres.count()];
-        for row in first..rows.count().min(first + chunk) {
-            if let Some(sum) = sums.get_mut(label(row)) {
-                *sum += rows.weight(row) * F::loss(index.quick(rows, row, label(row)));
-            }
-        }
+        let labelled = (first..rows.count().min(first + chunk)).map(|row| (row, label(row)));
+        add_losses::<R, F>(rows, &index, labelled, &mut sums);
         Ok(sums)
     })?;
     Ok((0..centres.count()).map(|cluster| parts.iter().map(|part| part[cluster]).sum()).collect())
+}
+
+/// As an argument of a function of its own, `sums` is known not to overlap the rest.
+#[inline(never)]
+fn add_losses<R: Rows, F: Family<R>>(
+    rows: &R,
+    index: &F::Index,
+    labelled: impl Iterator<Item = (usize, usize)>,
+    sums: &mut [f64],
+) {
+    for (row, label) in labelled {
+        if let Some(sum) = sums.get_mut(label) {
+            *sum += rows.weight(row) * F::loss(index.quick(rows, row, label));
+        }
+    }
 }
 
 /// Adds with twice the digits and rounds once, so that the order does not matter in practice. R's

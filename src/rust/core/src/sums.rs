@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::data::Rows;
+use crate::simd::Isa;
 use crate::{Centres, Result, Runtime};
 
 /// Rows are summed in chunks of at least this many. The cut depends on the data alone, so results
@@ -79,10 +80,11 @@ impl Sums {
         runtime: &Runtime,
     ) -> Result<Self> {
         let mut sums = Self::empty(clusters, rows.dim())?;
-        sums.share_out(rows, range.len(), runtime, |mut part| {
+        sums.share_out(rows, range.len(), runtime, |offset, totals, stats| {
             for first in range.clone().step_by(CHUNK) {
                 runtime.check()?;
-                (first..range.end.min(first + CHUNK)).for_each(|row| part.add(row, labels[row], 1));
+                let changes = labels[first..range.end.min(first + CHUNK)].iter().zip(first..);
+                add(runtime.isa, rows, changes.map(|(&label, row)| (row, [(label, 1)])), offset, totals, stats);
             }
             Ok(())
         })?;
@@ -92,12 +94,12 @@ impl Sums {
     /// Carries out moves, in order.
     pub fn apply(&mut self, rows: &impl Rows, moves: &[Move], runtime: &Runtime) -> Result<()> {
         self.in_row_order &= moves.is_empty();
-        self.share_out(rows, 2 * moves.len(), runtime, |mut part| {
-            for (position, &Move { row, from, to }) in moves.iter().enumerate() {
-                moves.get(position + AHEAD).inspect(|later| rows.prefetch(later.row as usize));
-                part.add(row as usize, from, -1);
-                part.add(row as usize, to, 1);
-            }
+        self.share_out(rows, 2 * moves.len(), runtime, |offset, totals, stats| {
+            let changes = moves.iter().zip(AHEAD..).map(|(&Move { row, from, to }, later)| {
+                moves.get(later).inspect(|later| rows.prefetch(later.row as usize));
+                (row as usize, [(from, -1), (to, 1)])
+            });
+            add(runtime.isa, rows, changes, offset, totals, stats);
             Ok(())
         })
     }
@@ -109,16 +111,14 @@ impl Sums {
         rows: &R,
         additions: usize,
         runtime: &Runtime,
-        work: impl Fn(Part<R>) -> Result<()> + Sync,
+        work: impl Fn(usize, &mut [f64], &mut [ClusterStats]) -> Result<()> + Sync,
     ) -> Result<()> {
         let nanos = additions * rows.width() / 2;
         let shared = rows.width() >= 24 && nanos > 100_000;
         let each = self.stats.len().div_ceil(if shared { runtime.free_threads() } else { 1 });
         let totals = self.totals.values_mut().chunks_mut(each * rows.dim());
         let parts = totals.zip(self.stats.chunks_mut(each)).enumerate();
-        runtime.map(parts, nanos, |(part, (totals, stats))| {
-            work(Part { rows, runtime, first: part * each, totals, stats })
-        })?;
+        runtime.map(parts, nanos, |(part, (totals, stats))| work(part * each, totals, stats))?;
         Ok(())
     }
 
@@ -170,28 +170,30 @@ impl Sums {
     }
 }
 
-/// The sums of a run of clusters.
-struct Part<'a, R> {
-    rows: &'a R,
-    runtime: &'a Runtime<'a>,
-    first: usize,
-    totals: &'a mut [f64],
-    stats: &'a mut [ClusterStats],
-}
-
-impl<R: Rows> Part<'_, R> {
-    #[inline(always)]
-    fn add(&mut self, row: usize, cluster: u32, sign: i64) {
-        let index = (cluster as usize).wrapping_sub(self.first);
-        let Some(stats) = self.stats.get_mut(index) else { return };
-        let (weight, dim) = (self.rows.weight(row), self.rows.dim());
-        let total = &mut self.totals[index * dim..][..dim];
-        let magnitude = self.rows.add_to(self.runtime.isa, total, sign as f64 * weight, row);
-        stats.size += sign;
-        stats.mass += sign as f64 * weight;
-        stats.additions += 1;
-        stats.gross_mass += weight;
-        stats.gross_magnitude += weight * magnitude;
+/// Adds rows to clusters, each with a sign. `totals` and `stats` are those of a run of clusters from `offset` on.
+///
+/// As arguments of a function of its own, they are known not to overlap the rows.
+#[inline(never)]
+fn add<const N: usize>(
+    isa: Isa,
+    rows: &impl Rows,
+    changes: impl Iterator<Item = (usize, [(u32, i64); N])>,
+    offset: usize,
+    totals: &mut [f64],
+    stats: &mut [ClusterStats],
+) {
+    for (row, clusters) in changes {
+        let (weight, dim) = (rows.weight(row), rows.dim());
+        for (cluster, sign) in clusters {
+            let index = (cluster as usize).wrapping_sub(offset);
+            let Some(stats) = stats.get_mut(index) else { continue };
+            let magnitude = rows.add_to(isa, &mut totals[index * dim..][..dim], sign as f64 * weight, row);
+            stats.size += sign;
+            stats.mass += sign as f64 * weight;
+            stats.additions += 1;
+            stats.gross_mass += weight;
+            stats.gross_magnitude += weight * magnitude;
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 
 use super::assignment::{Assignment, Changes, Rule, Step};
 use super::refill::refill;
+use super::visited::Visited;
 use super::Observer;
 use crate::data::{CentreIndex, Rows};
 use crate::family::{CentreRule, Family};
@@ -65,6 +66,8 @@ pub fn run<R: Rows, F: Family<R>>(
         centre_rule: Default::default(),
         moves: Vec::new(),
         refilled: 0,
+        // Plain k-means goes round and round wherever `kmeans()` does.
+        visited: (F::MINIMISES_LOSS && !(F::IS_KMEANS && rule == Rule::Nearest)).then(Visited::default),
         observer,
         runtime,
     };
@@ -81,6 +84,7 @@ struct InMemory<'a, 'o, R: Rows, F: Family<R>> {
     /// What this iteration's assignment moved, and how many clusters that left empty.
     moves: Vec<Move>,
     refilled: usize,
+    visited: Option<Visited>,
     observer: Observer<'o>,
     runtime: &'a Runtime<'a>,
 }
@@ -98,6 +102,7 @@ impl<R: Rows, F: Family<R>> Clustering for InMemory<'_, '_, R, F> {
         if is_first || sums.is_worn() {
             *sums = Sums::of(rows, assignment.current(), clusters, runtime)?;
         }
+        self.visited.iter_mut().for_each(|visited| visited.follow(&changes.moves));
         self.moves = changes.moves;
         Ok(())
     }
@@ -108,6 +113,7 @@ impl<R: Rows, F: Family<R>> Clustering for InMemory<'_, '_, R, F> {
             let mut labels = buffer::collect(self.assignment.current().iter().copied())?;
             let refilled = refill::<R, F>(self.rows, &mut labels, &mut self.sums, self.runtime)?;
             refilled.iter().for_each(|step| self.assignment.overrule(step.row, step.to));
+            self.visited.iter_mut().for_each(|visited| visited.follow(&refilled));
             self.refilled = refilled.len();
         }
         Ok(self.refilled)
@@ -116,6 +122,9 @@ impl<R: Rows, F: Family<R>> Clustering for InMemory<'_, '_, R, F> {
     fn conclude(&mut self) -> Result<bool> {
         let labels = self.assignment.current();
         (self.observer)(labels)?;
+        if let Some(visited) = &mut self.visited {
+            return Ok(visited.are_labels_new());
+        }
         Ok(self.moves.len() != self.refilled || self.moves.iter().any(|step| labels[step.row as usize] != step.from))
     }
 

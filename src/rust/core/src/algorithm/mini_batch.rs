@@ -65,7 +65,7 @@ pub fn run<R: Rows, F: Family<R>>(
 fn on_all_rows<R: Rows, F: Family<R>>(rows: &R, start: &Centres, limit: u32, runtime: &Runtime) -> Result<Refined> {
     // In few columns, centres can creep a long way while few rows move.
     let few = rows.count() / if rows.dim() < 32 { 1000 } else { 100 };
-    let (clusters, mut assignment) = (start.count(), NearestCentre::new(rows.count(), start.count())?);
+    let (clusters, mut assignment) = (start.count(), NearestCentre::new(rows.count())?);
     assignment.assign::<R, F>(rows, start.try_clone()?, 0.0, runtime)?;
     let mut sums = Sums::of(rows, assignment.labels(), clusters, runtime)?;
     let (mut batches, mut has_settled, mut refills) = (1, false, 0);

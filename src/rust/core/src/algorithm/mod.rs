@@ -8,6 +8,7 @@ pub mod macqueen;
 pub mod mini_batch;
 pub(crate) mod refill;
 mod running_means;
+mod visited;
 
 use crate::Result;
 

@@ -1,6 +1,6 @@
 //! The engine's coordinates. They are the user's, unless those would lose digits or overflow.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 
 use crate::kernel::scan::Extent;
 use crate::{buffer, Centres, Result};
@@ -34,15 +34,17 @@ impl Frame {
     /// A frame for measuring distances from centres in the user's coordinates. Differences lose no
     /// digits to an offset, so it has no shifts.
     pub fn around(centres: ArrayView2<f64>) -> Self {
-        let mut extents = vec![Extent::EMPTY; centres.ncols()];
-        centres.indexed_iter().for_each(|((_, column), &x)| extents[column].include(Extent::at(x)));
+        let extent = |column: ArrayView1<f64>| {
+            column.fold(Extent::EMPTY, |Extent { min, max }, &x| Extent { min: min.min(x), max: max.max(x) })
+        };
+        let mut extents: Vec<Extent> = centres.columns().into_iter().map(extent).collect();
         if extents.iter().all(|extent| extent.radius() == 0.0) {
             // A single centre has no range, so its size must stand in.
             extents.iter_mut().for_each(|extent| extent.include(Extent::at(0.0)));
         }
         let frame = Self::covering(&extents);
         // Unshifted, a constant column must still fit once it is rescaled.
-        let largest = centres.fold(0.0, |largest: f64, x| largest.max(x.abs()));
+        let largest = extents.iter().fold(0.0, |largest: f64, extent| largest.max(extent.max).max(-extent.min));
         let factor = frame.factor.min(power_of_two(largest, 1000).max(1.0));
         Self { shift: vec![0.0; extents.len()], factor, radius: frame.radius / frame.factor * factor }
     }
@@ -62,6 +64,10 @@ impl Frame {
 
     pub fn factor(&self) -> f64 {
         self.factor
+    }
+
+    pub fn radius(&self) -> f64 {
+        self.radius
     }
 
     pub fn is_identity(&self) -> bool {

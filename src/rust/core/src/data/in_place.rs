@@ -9,8 +9,8 @@ use crate::kernel::{Scores, BATCH};
 use crate::simd::Isa;
 use crate::{Centres, Result};
 
-/// How many columns ahead to prefetch.
-const AHEAD: usize = 8;
+/// How many columns ahead to prefetch, going on into later batches.
+const AHEAD: usize = 16;
 
 /// A table in a frame that has no shifts. Its values need not be finite.
 pub struct InPlace<'a> {
@@ -71,19 +71,16 @@ impl CentreIndex<InPlace<'_>> for InPlaceMeans {
     fn score(&self, rows: &InPlace, batch: &[u32], scores: &mut Scores) {
         let (table, factor, first) = (rows.table, rows.frame.factor(), batch[0] as usize);
         let (count, dim) = (batch.len(), self.centres.dim());
+        let (columns_ahead, from) = (AHEAD % dim, first + AHEAD / dim * BATCH);
         let reader = ByColumn::new(
             count,
             #[inline(always)]
             |column: usize, buffer: &mut [f64; BATCH]| {
-                // With few columns the hardware keeps up by itself.
-                if dim > AHEAD {
-                    let (later, from) = if column + AHEAD < dim {
-                        (column + AHEAD, first)
-                    } else {
-                        (column + AHEAD - dim, first + BATCH)
-                    };
-                    table.prefetch(later, from..from + BATCH);
-                }
+                let (later, from) = match column + columns_ahead {
+                    later if later < dim => (later, from),
+                    later => (later - dim, from + BATCH),
+                };
+                table.prefetch(later, from..from + BATCH);
                 let borrowed = table.borrow(column, first..first + BATCH).filter(|_| factor == 1.0);
                 if borrowed.is_none() {
                     table.convert(column, first, &mut buffer[..count]);

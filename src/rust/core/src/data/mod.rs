@@ -28,7 +28,7 @@ use crate::simd::Isa;
 use crate::{Centres, Result};
 
 /// Finite rows with positive weights, in the coordinates of their [`Frame`].
-pub trait Rows: Sync + Sized {
+pub trait Rows: Sync + Sized + 'static {
     /// Centres laid out for Euclidean distances from such rows.
     type Means: MovingIndex<Self>;
 
@@ -48,6 +48,9 @@ pub trait Rows: Sync + Sized {
 
     /// A row's columns and values, in column order. Zeros may be left out.
     fn entries(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + Clone;
+
+    /// The values of those entries.
+    fn stored(&self, row: usize) -> &[f64];
 
     /// Adds `factor` times a row to `sum`, and returns the sum of the row's magnitudes.
     fn add_to(&self, isa: Isa, sum: &mut [f64], factor: f64, row: usize) -> f64;
@@ -73,11 +76,6 @@ pub trait Rows: Sync + Sized {
             self.add_to(Isa::Portable, centre, 1.0, row as usize);
         }
         Ok(centres)
-    }
-
-    /// Takes a weighted sum of squares back to the user's units.
-    fn restore_squares(&self, squares: f64) -> f64 {
-        self.frame().leave_squared(self.weights().restore(squares))
     }
 
     fn same(&self, a: usize, b: usize) -> bool {

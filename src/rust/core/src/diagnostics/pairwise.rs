@@ -73,7 +73,7 @@ impl Panel {
     pub fn new(isa: Isa, rows: &impl Rows, distance: Dissimilarity) -> Result<Self> {
         let (dim, is_squared) = (rows.dim(), !matches!(distance, Dissimilarity::Manhattan | Dissimilarity::Jaccard));
         let is_wide = dim >= FEWEST_COLUMNS && (0..rows.count()).all(|row| rows.entries(row).size_hint().0 == dim);
-        let centred = (is_squared && is_wide).then(|| Centred::new(isa, dim)).transpose()?;
+        let centred = (is_squared && is_wide).then(|| Centred::new(dim)).transpose()?;
         let (columns, zeros) = (buffer::zeroed(dim)?, Strip::zeroed());
         Ok(Self { isa, distance, columns, sizes: zeros, held: Vec::new(), stored: Vec::new(), in_use: zeros, centred })
     }
@@ -128,8 +128,7 @@ impl Panel {
     ) -> usize {
         let (centred, mut norms) = (self.centred.as_ref().expect("the rows are wide"), [0.0; N]);
         for ((norm, values), row) in norms.iter_mut().zip(scratch.chunks_mut(rows.dim())).zip(row..) {
-            values.iter_mut().zip(rows.entries(row)).for_each(|(value, (_, x))| *value = x);
-            *norm = centred.enter(values);
+            *norm = centred.enter(simd, rows.stored(row), values);
         }
         let squared = centred.squared_distances(
             simd,
@@ -309,7 +308,7 @@ impl<R: Rows> Kernel for AddDistances<'_, R> {
     fn run<S: Lanes>(self, simd: S) {
         let Self { panel, rows, run, slots, sums, echoes } = self;
         let is_weighted = !rows.weights().are_equal();
-        let mut scratch = vec![0.0; if panel.centred.is_some() { 4 * rows.dim() } else { 0 }];
+        let mut scratch = vec![0.0; if panel.centred.is_some() { 6 * rows.dim() } else { 0 }];
         for first in (0..PANEL).step_by(VECTORS * S::F64_LANES) {
             let mut totals = [simd.splat_f64s(0.0); VECTORS];
             let mut row = run.start;
@@ -317,8 +316,8 @@ impl<R: Rows> Kernel for AddDistances<'_, R> {
             while panel.centred.is_some() && row < run.end {
                 let echoes = echoes.get_mut(row - run.start..).unwrap_or_default();
                 row += match run.end - row {
-                    4.. if S::REGISTER_COUNT >= 32 => {
-                        panel.measure_wide::<S, 4>(simd, first, rows, row, &mut scratch, &mut totals, echoes)
+                    6.. if S::REGISTER_COUNT >= 32 => {
+                        panel.measure_wide::<S, 6>(simd, first, rows, row, &mut scratch, &mut totals, echoes)
                     }
                     2.. => panel.measure_wide::<S, 2>(simd, first, rows, row, &mut scratch, &mut totals, echoes),
                     _ => panel.measure_wide::<S, 1>(simd, first, rows, row, &mut scratch, &mut totals, echoes),

@@ -4,9 +4,9 @@
 use bytemuck::Zeroable;
 
 use super::pairwise::{Strip, VECTORS};
-use crate::kernel::row::quick_distance;
+use crate::kernel::row::SquaredDistance;
 use crate::simd::lanes::{load, Lanes};
-use crate::simd::Isa;
+use crate::simd::Kernel;
 use crate::{buffer, Result};
 
 /// With fewer columns, moving each row to the origin costs what the products save.
@@ -17,7 +17,6 @@ const LEAST_SHARE: f64 = 1.0 / 256.0;
 
 /// A panel about its first row.
 pub struct Centred {
-    isa: Isa,
     origin: Vec<f64>,
     /// Times -2.
     doubled: Vec<Strip>,
@@ -25,8 +24,8 @@ pub struct Centred {
 }
 
 impl Centred {
-    pub fn new(isa: Isa, dim: usize) -> Result<Self> {
-        Ok(Self { isa, origin: buffer::zeroed(dim)?, doubled: buffer::zeroed(dim)?, norms: Strip::zeroed() })
+    pub fn new(dim: usize) -> Result<Self> {
+        Ok(Self { origin: buffer::zeroed(dim)?, doubled: buffer::zeroed(dim)?, norms: Strip::zeroed() })
     }
 
     /// Takes over the first `count` lanes of `columns`.
@@ -41,12 +40,11 @@ impl Centred {
         }
     }
 
-    /// Moves a row to the origin, and returns its squared length there.
+    /// Writes a row about the origin into `out`, and returns its squared length there.
     #[inline(always)]
-    pub fn enter(&self, row: &mut [f64]) -> f64 {
-        let norm = quick_distance(self.isa, row, &self.origin);
-        row.iter_mut().zip(&self.origin).for_each(|(x, origin)| *x -= origin);
-        norm
+    pub fn enter<S: Lanes>(&self, simd: S, row: &[f64], out: &mut [f64]) -> f64 {
+        out.iter_mut().zip(row).zip(&self.origin).for_each(|((out, x), origin)| *out = x - origin);
+        SquaredDistance(row, &self.origin).run(simd)
     }
 
     /// The squared distances of `N` rows that have been entered, from the lanes that start at `first`.
@@ -61,14 +59,17 @@ impl Centred {
         differenced: impl Fn(usize) -> [S::f64s; VECTORS],
     ) -> [[S::f64s; VECTORS]; N] {
         let dim = self.doubled.len();
-        let rows: [&[f64]; N] = std::array::from_fn(|row| &rows[row * dim..][..dim]);
+        let mut entered = [&[][..]; N];
+        for (row, values) in entered.iter_mut().enumerate() {
+            *values = &rows[row * dim..][..dim];
+        }
         let mut sums = [[simd.splat_f64s(0.0); VECTORS]; N];
         for (column, doubled) in self.doubled.iter().enumerate() {
             let held: [S::f64s; VECTORS] = load(&doubled.0[first..]);
             for row in 0..N {
                 for v in 0..VECTORS {
                     sums[row][v] =
-                        simd.add_f64s(sums[row][v], simd.mul_f64s(simd.splat_f64s(rows[row][column]), held[v]));
+                        simd.add_f64s(sums[row][v], simd.mul_f64s(simd.splat_f64s(entered[row][column]), held[v]));
                 }
             }
         }

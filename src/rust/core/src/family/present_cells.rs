@@ -6,6 +6,7 @@
 use super::{CentreRule, Euclidean, Family};
 use crate::data::{CentreIndex, Rows, Sparse};
 use crate::kernel::column_major::{ColumnMajorCentres, Product, SquaredGap};
+use crate::kernel::scan::Extent;
 use crate::kernel::Scores;
 use crate::simd::Isa;
 use crate::sums::Sums;
@@ -36,12 +37,16 @@ pub struct MeansOfPresent {
     labels: Vec<u32>,
     /// For each cluster and variable, the rows that have it and their mass.
     present: Vec<(i64, f64)>,
+    indicators: Vec<Option<Extent>>,
 }
 
 impl CentreRule<Sparse, PresentCells> for MeansOfPresent {
     fn centres(&mut self, rows: &Sparse, labels: &[u32], sums: &Sums, _: &Runtime) -> Result<Centres> {
         let (variables, clusters) = (rows.variables(), sums.stats.len());
         let width = variables.len();
+        if self.indicators.is_empty() {
+            self.indicators = indicators(rows)?;
+        }
         // Unequal weights would leave their rounding behind in a mass.
         if self.present.is_empty() || !rows.weights().are_equal() {
             (self.labels, self.present) =
@@ -66,11 +71,29 @@ impl CentreRule<Sparse, PresentCells> for MeansOfPresent {
             let overall = if mass > 0.0 { total / mass } else { 0.0 };
             for (cluster, centre) in centres.iter_mut().enumerate() {
                 let (count, mass) = present(cluster);
-                centre[column] = if count > 0 { centre[column] / mass } else { overall };
+                let mean = if count > 0 { centre[column] / mass } else { overall };
+                centre[column] = self.indicators[column].and_then(|values| all_or_none(mean, values)).unwrap_or(mean);
             }
         }
         Ok(centres)
     }
+}
+
+/// The values of each column that has just two. A level that is stored sparsely has one, and zero.
+fn indicators(rows: &Sparse) -> Result<Vec<Option<Extent>>> {
+    let mut found = buffer::filled(rows.dim(), Some(Extent::EMPTY))?;
+    for (column, x) in (0..rows.count()).flat_map(|row| rows.entries(row)) {
+        found[column].take_if(|Extent { min, max }| min < max && x != *min && x != *max);
+        found[column].iter_mut().for_each(|values| values.include(Extent::at(x)));
+    }
+    found.iter_mut().flatten().filter(|values| values.min >= values.max).for_each(|one| one.include(Extent::at(0.0)));
+    Ok(found)
+}
+
+/// The value of an indicator that a mean equals but for rounding. A row that has only factors often lies on several
+/// centres, and such a tie must be exact to be broken alike every time.
+fn all_or_none(mean: f64, Extent { min, max }: Extent) -> Option<f64> {
+    [min, max].into_iter().find(|value| (mean - value).abs() <= 1e-10 * (max - min))
 }
 
 pub struct CellIndex {

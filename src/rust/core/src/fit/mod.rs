@@ -16,12 +16,16 @@ pub use winner::Arithmetic;
 use self::history::Recorder;
 use self::winner::Entrant;
 use crate::algorithm::assignment::Rule;
-use crate::algorithm::{hartigan_wong, lloyd, macqueen, mini_batch, Observer};
+use crate::algorithm::hartigan_wong::{self, Stamina};
+use crate::algorithm::{lloyd, macqueen, mini_batch, Observer};
 use crate::data::{Order, Rows};
 use crate::family::Family;
 use crate::init::Start;
 use crate::nearest::screening_nanos;
 use crate::{buffer, search, Centres, Result, Runtime};
+
+/// The fewest rows of one column on which a start may be given up.
+const LONG_COLUMN: usize = 50_000;
 
 /// A way to refine a start.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -59,7 +63,7 @@ pub struct Plan {
 #[derive(Debug, Clone)]
 pub struct Fit {
     pub solution: Solution,
-    /// Each start's total.
+    /// Each start's total, or NaN for one that was given up for the optimum.
     pub start_totals: Vec<f64>,
     pub winner: usize,
 }
@@ -69,6 +73,7 @@ impl Method {
         self,
         rows: &R,
         start: &Centres,
+        stamina: Stamina,
         observer: Observer,
         runtime: &Runtime,
     ) -> Result<Refined> {
@@ -78,7 +83,7 @@ impl Method {
             return Ok(Refined { labels, centres: None, convergence: Convergence::AT_ONCE });
         }
         match self.algorithm {
-            Algorithm::HartiganWong => hartigan_wong::run(rows, start, self.limit, observer, runtime),
+            Algorithm::HartiganWong => hartigan_wong::run(rows, start, (self.limit, stamina), observer, runtime),
             Algorithm::Lloyd => lloyd::run::<R, F>(rows, start, self.rule, self.limit, observer, runtime),
             Algorithm::MacQueen => macqueen::run(rows, start, self.limit, observer, runtime),
             Algorithm::MiniBatch => mini_batch::run::<R, F>(rows, start, self.limit, observer, runtime),
@@ -114,7 +119,10 @@ impl Plan {
             let refined = self.refine::<R, F>(rows, start, runtime)?;
             let running = refined.centres.is_some();
             let solution = Solution::new::<R, F>(rows, refined, self.clusters, runtime)?;
-            let total = solution.total;
+            let Convergence { converged, iterations, .. } = solution.convergence;
+            let was_given_up =
+                self.stamina::<R, F>(rows) == Stamina::GiveUp && !converged && iterations <= self.method.limit;
+            let total = if was_given_up { f64::NAN } else { solution.total };
             let mut leader = leader.lock().expect("no start panicked");
             Entrant::new(index, solution, running, self.method.limit).challenge(&mut leader, rows, rounding)?;
             runtime.advance(1);
@@ -135,8 +143,26 @@ impl Plan {
     ) -> Result<Vec<Snapshot>> {
         let seeds = self.seeds::<R, F>(rows, &self.starts[fit.winner], runtime)?;
         let mut recorder = Recorder::<R, F>::new(rows, &seeds, self.method.rule, keeps_labels, runtime)?;
-        self.method.refine::<R, F>(rows, &seeds, &mut |labels| recorder.record(labels, runtime), runtime)?;
+        self.method.refine::<R, F>(
+            rows,
+            &seeds,
+            self.stamina::<R, F>(rows),
+            &mut |labels| recorder.record(labels, runtime),
+            runtime,
+        )?;
         recorder.finish(&fit.solution.labels, runtime)
+    }
+
+    /// Where the search ends at the optimum, a single start only settles how the clusters are numbered. Centres
+    /// that have to creep over long data keep their order, so there is no need to follow them.
+    fn stamina<R: Rows, F: Family<R>>(&self, rows: &R) -> Stamina {
+        let is_one_draw = matches!(&self.starts[..], [start] if !matches!(start, Start::Given(_) | Start::Labels(_)));
+        let is_exact = self.method.searches() && search::is_exact::<R, F>(rows, self.method.rule);
+        if is_one_draw && is_exact && rows.count() >= LONG_COLUMN {
+            Stamina::GiveUp
+        } else {
+            Stamina::CarryOn
+        }
     }
 
     fn seeds<R: Rows, F: Family<R>>(&self, rows: &R, start: &Start, runtime: &Runtime) -> Result<Centres> {
@@ -161,7 +187,8 @@ impl Plan {
             };
             return Ok(Refined { labels, centres: Some(seeds), convergence: Convergence::new(None, 0, 0) });
         }
-        let mut refined = self.method.refine::<R, F>(rows, &seeds, &mut |_| Ok(()), runtime)?;
+        let mut refined =
+            self.method.refine::<R, F>(rows, &seeds, self.stamina::<R, F>(rows), &mut |_| Ok(()), runtime)?;
         // The first pass has then confirmed the labels.
         if matches!(start, Start::Labels(labels) if *labels == refined.labels) && refined.convergence.iterations <= 2 {
             refined.convergence = Convergence { refills: refined.convergence.refills, ..Convergence::AT_ONCE };
@@ -178,7 +205,13 @@ impl Plan {
         };
         let iterations = start.convergence.iterations.min(self.method.limit);
         let convergence = Convergence { iterations, converged: true, ..start.convergence };
-        let better = search::improve::<R, F>(rows, &start, self.method.rule, self.method.effort, seed, runtime)?;
-        Ok(Solution { convergence, ..better.unwrap_or(start) })
+        let Method { rule, effort, .. } = self.method;
+        let best = match search::improve::<R, F>(rows, &start, rule, effort, seed, runtime)? {
+            Some(better) => better,
+            None if start.convergence.converged => start,
+            // It is as good as the optimum, but a last row may still have to move.
+            None => search::converge::<R, F>(rows, &start.centres, rule, search::TO_CONVERGENCE, runtime)?,
+        };
+        Ok(Solution { convergence, ..best })
     }
 }

@@ -98,7 +98,7 @@ impl<S: Lanes> LaneSums<S> {
     }
 }
 
-struct SquaredDistance<'a>(&'a [f64], &'a [f64]);
+pub(crate) struct SquaredDistance<'a>(pub &'a [f64], pub &'a [f64]);
 
 impl Kernel for SquaredDistance<'_> {
     type Output = f64;

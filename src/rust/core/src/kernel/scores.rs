@@ -82,6 +82,12 @@ impl Scores {
         (self.lines[centre].0[lane] * (1.0 - self.relative) - self.absolute.0[lane]).max(0.0)
     }
 
+    /// An upper bound, likewise.
+    #[inline(always)]
+    pub fn at_most(&self, lane: usize, centre: usize) -> f32 {
+        self.lines[centre].0[lane].max(0.0) * (1.0 + self.relative) + self.absolute.0[lane]
+    }
+
     /// Whether `factor` times the squared distance is certainly above `limit` squared.
     #[inline]
     pub fn rules_out(&self, lane: usize, centre: usize, factor: f32, limit: f32) -> bool {

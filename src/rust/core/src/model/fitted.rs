@@ -23,6 +23,7 @@ pub struct Model {
     pub undivided_total: f64,
     pub between: f64,
     pub convergence: Convergence,
+    /// NaN, as is `gain`, if the one start was given up for the optimum of a long column.
     pub start_totals: Vec<f64>,
     /// How far the search lowered the best start's total.
     pub gain: f64,

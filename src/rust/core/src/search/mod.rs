@@ -14,7 +14,8 @@ mod trimmed;
 use self::climb::climb;
 use self::move_costs::Split;
 use crate::algorithm::assignment::Rule;
-use crate::algorithm::{hartigan_wong, lloyd};
+use crate::algorithm::hartigan_wong::{self, Stamina};
+use crate::algorithm::lloyd;
 use crate::data::Rows;
 use crate::family::Family;
 use crate::random::{generator, Generator};
@@ -32,6 +33,9 @@ const CONVINCING: f64 = 0.005;
 /// After a gain of this share, a sample no longer reflects what matters, and a new one is drawn.
 const TRANSFORMING: f64 = 0.2;
 
+const MANY_CENTRES: usize = 128;
+const MANY_COLUMNS: usize = 96;
+
 pub const TO_CONVERGENCE: u32 = i32::MAX as u32;
 
 /// Lloyd's algorithm can cycle where centres do not minimise the loss.
@@ -45,6 +49,12 @@ pub fn is_exact<R: Rows, F: Family<R>>(rows: &R, rule: Rule) -> bool {
 /// Whether this is the problem that `kmeans()` solves.
 pub fn is_kmeans<R: Rows, F: Family<R>>(rule: Rule) -> bool {
     F::IS_KMEANS && rule == Rule::Nearest
+}
+
+/// Whether there are many centres in many columns. Rows then lie almost as near to several other centres, so
+/// that a centre is missed less than it seems. Sparse rows count as dense, so that both take one path.
+fn is_codebook<R: Rows, F: Family<R>>(rows: &R, clusters: usize) -> bool {
+    F::IS_KMEANS && clusters >= MANY_CENTRES && rows.dim() >= MANY_COLUMNS
 }
 
 /// A solution that is better than `start`, if the search finds one.
@@ -61,7 +71,7 @@ pub fn improve<R: Rows, F: Family<R>>(
         return Ok(None);
     }
     if is_exact::<R, F>(rows, rule) {
-        let labels = exact_1d::optimum(rows, clusters, start.total, runtime)?;
+        let labels = exact_1d::optimum(rows, start, runtime)?;
         let optimum = Solution::of_labels::<R, F>(rows, labels, None, clusters, runtime)?;
         return Ok(is_better(&optimum, start).then_some(optimum));
     }
@@ -77,7 +87,7 @@ pub fn improve<R: Rows, F: Family<R>>(
         // The first unit of effort would all but surely be wasted.
         return climb::<R, F>(rows, start, rule, effort - 1.0, generator, runtime);
     }
-    if rows.count() <= 2 * Sample::size_for(clusters) {
+    if rows.count() <= if is_codebook::<R, F>(rows, clusters) { 8 } else { 2 } * Sample::size_for(clusters) {
         return climb::<R, F>(rows, start, rule, effort, generator, runtime);
     }
     // On long data, the first unit of effort goes to samples.
@@ -159,7 +169,7 @@ pub fn converge<R: Rows, F: Family<R>>(
     runtime: &Runtime,
 ) -> Result<Solution> {
     let refined = if is_kmeans::<R, F>(rule) {
-        hartigan_wong::run(rows, start, limit, &mut |_| Ok(()), runtime)?
+        hartigan_wong::run(rows, start, (limit, Stamina::CarryOn), &mut |_| Ok(()), runtime)?
     } else {
         lloyd::run::<R, F>(rows, start, rule, limit.min(MOST_LLOYD_ITERATIONS), &mut |_| Ok(()), runtime)?
     };

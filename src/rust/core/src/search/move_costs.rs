@@ -1,15 +1,16 @@
 //! What each cluster of a solution is worth: the cost of dropping its centre, and the gain from
 //! splitting it in two.
 
-use super::refine_briefly;
+use super::{is_codebook, refine_briefly};
 use crate::algorithm::assignment::Rule;
 use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
 use crate::init::plus_plus;
-use crate::nearest::map_rows;
+use crate::kernel::row::quick_distance;
 use crate::random::generator;
+use crate::simd::Isa;
 use crate::solution::Solution;
-use crate::{Centres, Result, Runtime};
+use crate::{nearest, Centres, Result, Runtime};
 
 pub struct MoveCosts {
     pub clusters: Vec<ClusterCosts>,
@@ -44,15 +45,19 @@ impl MoveCosts {
     ) -> Result<Self> {
         let Solution { labels, centres, .. } = solution;
         let index = F::Index::new(runtime.isa, rows, centres)?;
-        let alternatives = map_rows(rows, &index, runtime, |finder, row, lane| {
-            let [nearest, runner_up] = finder.two_nearest(rows, &index, row, lane);
-            let other = if nearest == labels[row] { runner_up } else { nearest };
+        let pairs = nearest::pairs(rows, &index, runtime)?;
+        let alternatives = nearest::map_each_row(rows, runtime, |row| {
+            let other = pairs[row][usize::from(pairs[row][0] == labels[row])];
             (other, rows.weight(row) * F::loss(index.quick(rows, row, other as usize)))
         })?;
+        drop(pairs);
         let tasks = solution.partition().members()?.into_iter().enumerate();
         let clusters = runtime.map(tasks, Split::nanos(rows), |(own, members)| {
             let neighbours = tally(members.iter().map(|&row| alternatives[row as usize].0));
             let dispersal = members.iter().map(|&row| alternatives[row as usize].1).sum::<f64>() - solution.within[own];
+            let takers = members.iter().map(|&row| (alternatives[row as usize].0, row));
+            let has_relief = is_codebook::<R, F>(rows, centres.count());
+            let dispersal = dispersal - if has_relief { relief(runtime.isa, rows, solution, takers) } else { 0.0 };
             let mergers = neighbours.iter().take(4).filter_map(|&(other, _)| {
                 Some((F::merger_cost(runtime.isa, [own, other].map(|at| solution.cluster(at)))?, Some(other)))
             });
@@ -114,6 +119,22 @@ impl Split {
         let halves = refine_briefly::<R, F>(&cluster, &cluster.centres_at(&seeds)?, Rule::Nearest, 1, runtime)?;
         Ok(Self { gain: within - halves.total, halves: Some(halves.centres) })
     }
+}
+
+/// What the means save by following the rows that they take in. `takers` has each row after its new cluster.
+fn relief(isa: Isa, rows: &impl Rows, solution: &Solution, takers: impl Iterator<Item = (u32, u32)>) -> f64 {
+    let (mut takers, mut mean): (Vec<_>, _) = (takers.collect(), vec![0.0; rows.dim()]);
+    takers.sort_unstable();
+    let of_taker = |taken: &[(u32, u32)]| {
+        let mass: f64 = taken.iter().map(|&(_, row)| rows.weight(row as usize)).sum();
+        mean.fill(0.0);
+        for &(_, row) in taken {
+            rows.add_to(isa, &mut mean, rows.weight(row as usize) / mass, row as usize);
+        }
+        let taker = solution.cluster(taken[0].0 as usize);
+        mass * (mass / (mass + taker.mass)) * quick_distance(isa, &mean, taker.centre)
+    };
+    takers.chunk_by(|a, b| a.0 == b.0).map(of_taker).sum()
 }
 
 fn tally(clusters: impl Iterator<Item = u32>) -> Vec<(usize, f64)> {

@@ -33,9 +33,25 @@ impl Relocation {
     }
 }
 
-/// The centres after all relocations that gain more than they cost, if there are any. No two of
-/// them touch the same cluster, so their gains add up.
-pub fn all_sure<R: Rows, F: Family<R>>(solution: &Solution, costs: &MoveCosts) -> Result<Option<Centres>> {
+/// Which relocations are made together.
+#[derive(Clone, Copy)]
+pub struct Daring {
+    /// The share of a drop's cost that the split must gain.
+    cost_share: f64,
+    /// A neighbour that takes no more than this share of a dropped cluster's rows may change too.
+    minor_share: f64,
+}
+
+impl Daring {
+    /// No two relocations touch the same cluster, so their gains add up.
+    pub const SURE: Self = Self { cost_share: 1.0, minor_share: 0.0 };
+
+    /// Counts on the refiner to recover some of each cost.
+    pub const BOLD: Self = Self { cost_share: 0.75, minor_share: 0.3 };
+}
+
+/// The centres after all relocations that are dared, if there are any.
+pub fn all<R: Rows, F: Family<R>>(solution: &Solution, costs: &MoveCosts, daring: Daring) -> Result<Option<Centres>> {
     let clusters = &costs.clusters;
     let mut centres = None;
     let mut touched = vec![false; clusters.len()];
@@ -43,10 +59,15 @@ pub fn all_sure<R: Rows, F: Family<R>>(solution: &Solution, costs: &MoveCosts) -
     for split in costs.by_split_gain() {
         let receivers = |dropped: usize| {
             let ClusterCosts { merges_with, neighbours, .. } = &clusters[dropped];
-            let dispersed = neighbours.iter().map(|&(other, _)| other).filter(|_| merges_with.is_none());
+            let dispersed = neighbours
+                .iter()
+                .filter(|&&(_, share)| share > daring.minor_share)
+                .map(|&(other, _)| other)
+                .filter(|_| merges_with.is_none());
             dispersed.chain(*merges_with).chain([dropped])
         };
-        let mut worthwhile = drops.iter().take_while(|&&drop| clusters[drop].drop_cost < clusters[split].split.gain);
+        let mut worthwhile =
+            drops.iter().take_while(|&&drop| daring.cost_share * clusters[drop].drop_cost < clusters[split].split.gain);
         let is_free = |&&dropped: &&usize| receivers(dropped).all(|other| !touched[other] && other != split);
         let Some(&dropped) = worthwhile.find(is_free).filter(|_| !touched[split]) else { continue };
         receivers(dropped).chain([split]).for_each(|cluster| touched[cluster] = true);

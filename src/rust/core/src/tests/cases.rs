@@ -31,7 +31,7 @@ pub const KINDS: [Kind; 8] =
 
 /// Rows, columns and clusters. Between them they reach each kernel's every width and remainder, both
 /// of the quick stage's lookouts, and sums that are cut into chunks.
-pub const SHAPES: [(usize, usize, usize); 11] = [
+pub const SHAPES: [(usize, usize, usize); 12] = [
     (9, 2, 2),
     (130, 1, 5),
     (333, 3, 7),
@@ -43,6 +43,7 @@ pub const SHAPES: [(usize, usize, usize); 11] = [
     (90, 300, 3),
     (5000, 26, 4),
     (53_000, 2, 3),
+    (4000, 1, 12),
 ];
 
 pub struct Case {

@@ -11,7 +11,7 @@ use crate::random::generator;
 use crate::simd::Isa;
 use crate::{nearest, Centres, Rule, Runtime};
 
-use super::algorithms::solve;
+use super::algorithms::{solve, solve_with};
 use super::cases::{array, on_every_runtime, Case, Kind, KINDS};
 use super::reference::{self, LIMIT};
 
@@ -85,8 +85,7 @@ fn lloyd_copes_with_seeds_that_are_far_out_or_all_alike() {
 
 #[test]
 fn plus_plus_equals_a_plain_loop() {
-    let (count, dim) = if cfg!(feature = "recheck") { (1601, 67) } else { (3300, 331) };
-    for ((case, _, kind), candidates) in cases((count, dim, 1)).zip([1, 3, 7, 20].into_iter().cycle()) {
+    for ((case, _, kind), candidates) in cases((1601, 67, 1)).zip([1, 3, 7, 20].into_iter().cycle()) {
         // Where two candidates gain alike but for rounding, either is right. The first runtime has no bytes.
         let has_ties = matches!(kind, Kind::Grid | Kind::NearTies | Kind::Outliers);
         let mut expected = (!has_ties).then(|| plain_plus_plus(&case, 40, candidates, &mut generator(1, 2)));
@@ -97,6 +96,21 @@ fn plus_plus_equals_a_plain_loop() {
             assert_eq!(*expected.get_or_insert_with(|| seeds.clone()), seeds, "{kind:?} on {}", runtime.isa.name());
         });
     }
+}
+
+#[test]
+fn the_search_of_a_codebook_gains_with_effort_and_is_the_same_on_every_runtime() {
+    let (mut case, mut totals) = (Case::new(1, Kind::Blobs, 1600, 96, false), Vec::new());
+    let start = case.distinct_rows(130);
+    for effort in [0.0, 1.0, 1.5] {
+        let mut first = None;
+        on_every_runtime(|runtime| {
+            let total = solve_with(&case.dense(runtime), Algorithm::HartiganWong, effort, &start, runtime).total;
+            assert_eq!(*first.get_or_insert(total), total);
+        });
+        totals.extend(first);
+    }
+    assert!(totals[0] > totals[1] && totals[1] >= totals[2], "{totals:?}");
 }
 
 #[test]

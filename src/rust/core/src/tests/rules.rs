@@ -31,9 +31,10 @@ fn best_cycle_gain(costs: &Array2<f64>, labels: &[u32], limits: SizeLimits) -> f
 
 #[test]
 fn every_step_within_size_limits_is_optimal() {
-    for seed in 0..120 {
+    for seed in 0..123 {
         let mut random = generator(seed, 3);
-        let count = [12, 60, 400, 5000][seed as usize % 4];
+        // The last are long enough for a sample to foretell their prices.
+        let count = if seed < 120 { [12, 60, 400, 5000][seed as usize % 4] } else { 33_000 };
         // The grid below has few distinct rows.
         let clusters = random.random_range(2..=(count / 3).min(if seed % 5 == 0 { 5 } else { 14 }));
         let mut rows = groups(seed, count, 3, 3, 0.4);

@@ -6,12 +6,16 @@ use crate::{search, Rule, Runtime};
 use rand::Rng;
 
 use super::algorithms::{solve, solve_with};
-use super::cases::{self, on_every_runtime, Case, KINDS};
+use super::cases::{self, on_every_runtime, Case, Kind, KINDS};
 use super::reference::Partition;
 
 fn partition<'a>(case: &'a Case, solution: &Solution) -> Partition<'a> {
     let labels = solution.labels.iter().map(|&label| label as usize).collect();
     Partition::of_labels(case, labels, solution.within.len()).unwrap()
+}
+
+fn in_users_units(rows: &impl Rows, squares: f64) -> f64 {
+    rows.frame().leave_squared(rows.weights().restore(squares))
 }
 
 #[test]
@@ -24,7 +28,7 @@ fn more_effort_is_never_worse_and_always_ends_at_an_optimum() {
             let found = solve_with(&rows, Algorithm::HartiganWong, effort, &start, &runtime);
             assert!(found.total < before.total * (1.0 - 1e-10) || found.labels == before.labels, "{name}");
             assert!(
-                partition(&case, &found).best_single_gain() <= 1e-7 * rows.restore_squares(found.total) + 1e-20,
+                partition(&case, &found).best_single_gain() <= 1e-7 * in_users_units(&rows, found.total) + 1e-20,
                 "{name}"
             );
             before = found;
@@ -72,8 +76,24 @@ fn one_column_is_solved_exactly() {
         let clusters = case.random.random_range(2..=case.points.len().min(30));
         let start = case.distinct_rows(clusters);
         let (rows, best) = (case.dense(&runtime), best_cuts(&case, start.len()));
-        let found = rows.restore_squares(solve_with(&rows, Algorithm::HartiganWong, 1.0, &start, &runtime).total);
+        let found = in_users_units(&rows, solve_with(&rows, Algorithm::HartiganWong, 1.0, &start, &runtime).total);
         assert!((found - best).abs() <= 1e-9 * best + 1e-12, "seed {seed}: {found} against {best}");
+    }
+}
+
+#[test]
+fn a_long_column_is_numbered_as_hartigan_wong_would_end() {
+    let runtime = Runtime::default();
+    for seed in 0..8 {
+        let mut case = Case::new(seed, [Kind::Blobs, Kind::Noise][seed as usize % 2], 50_000, 1, false);
+        let (start, rows) = (case.distinct_rows(2 + seed as usize), case.dense(&runtime));
+        let [full, found] =
+            [0.0, 1.0].map(|effort| solve_with(&rows, Algorithm::HartiganWong, effort, &start, &runtime));
+        assert_eq!(found.centres.left_to_right(), full.centres.left_to_right(), "seed {seed}");
+        assert!(
+            found.convergence.converged && (found.total < full.total || found.labels == full.labels),
+            "seed {seed}"
+        );
     }
 }
 
@@ -85,7 +105,7 @@ fn growing_adds_a_cluster_and_lowers_the_total() {
         let before = solve_with(&rows, Algorithm::HartiganWong, 1.0, &start[1..], &runtime);
         let grown = search::grow::<_, Euclidean>(&rows, &before, Rule::Nearest, 1000, &runtime).unwrap();
         assert!(grown.within.len() == start.len() && grown.total <= before.total, "{name}");
-        let total = rows.restore_squares(grown.total);
+        let total = in_users_units(&rows, grown.total);
         assert!((partition(&case, &grown).total() - total).abs() <= 1e-6 * total + 1e-20, "{name}");
     }
 }

@@ -43,7 +43,7 @@ impl Rule {
 
     pub fn start<R: Rows, F: Family<R>>(self, rows: usize, clusters: usize) -> Result<Box<dyn Assignment<R, F>>> {
         Ok(match self {
-            Self::Nearest => Box::new(NearestCentre::new(rows, clusters)?),
+            Self::Nearest => Box::new(NearestCentre::new(rows)?),
             Self::Trimmed(share) => Box::new(Trimmed::new(rows, clusters, share)?),
             Self::Sized(limits) => Box::new(WithinLimits::new(limits)),
             Self::EqualSizes => Box::new(WithinLimits::new(SizeLimits::equal(rows, clusters))),

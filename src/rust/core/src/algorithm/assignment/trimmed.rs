@@ -21,7 +21,7 @@ pub struct Trimmed {
 impl Trimmed {
     pub fn new(rows: usize, clusters: usize, share: f64) -> Result<Self> {
         let left_out = trimmed_count(rows, share).min(rows.saturating_sub(clusters));
-        Ok(Self { nearest: NearestCentre::new(rows, clusters)?, left_out, labels: Vec::new() })
+        Ok(Self { nearest: NearestCentre::new(rows)?, left_out, labels: Vec::new() })
     }
 }
 

@@ -19,6 +19,7 @@ mod state;
 use self::full_scan::FullScan;
 use self::grouped::Grouped;
 use self::margin_list::MarginList;
+use self::quick::Ending;
 use self::screened::Screened;
 use self::state::State;
 use super::Observer;
@@ -33,16 +34,26 @@ const PATIENCE: u32 = 100;
 /// A run that the limit cuts short counts as converged after this many such iterations.
 const PATIENCE_AT_LIMIT: u32 = 3;
 
-pub fn run<R: Rows>(rows: &R, start: &Centres, limit: u32, observer: Observer, runtime: &Runtime) -> Result<Refined> {
+/// What to do about a quick stage that does not soon come to rest.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Stamina {
+    CarryOn,
+    /// The run then ends unconverged.
+    GiveUp,
+}
+
+pub fn run<R: Rows>(
+    rows: &R,
+    start: &Centres,
+    (limit, stamina): (u32, Stamina),
+    observer: Observer,
+    runtime: &Runtime,
+) -> Result<Refined> {
     Grouped::prepare(rows, start.count(), runtime)?;
     let (mut state, refills) = State::new(rows, start, runtime)?;
     let mut filters = Filters::new(&mut state, runtime)?;
-    let finished = iterate(&mut state, &mut filters, limit, observer, runtime)?;
-    Ok(Refined {
-        labels: state.partition.labels,
-        centres: None,
-        convergence: Convergence::new(finished, limit, refills),
-    })
+    let convergence = Convergence { refills, ..iterate(&mut state, &mut filters, limit, stamina, observer, runtime)? };
+    Ok(Refined { labels: state.partition.labels, centres: None, convergence })
 }
 
 /// What tells each stage which rows might move. The choice changes no move.
@@ -81,38 +92,41 @@ impl<'a> Filters<'a> {
         }
     }
 
-    fn quick_stage<R: Rows>(&mut self, state: &mut State<R>, runtime: &Runtime) -> Result<bool> {
+    fn quick_stage<R: Rows>(&mut self, state: &mut State<R>, stamina: Stamina, runtime: &Runtime) -> Result<Ending> {
         match self {
-            Self::Small(filter) | Self::Medium(_, filter) => quick::run(state, filter, runtime),
-            Self::Large(_, filter) => quick::run(state, filter, runtime),
-            Self::ManyCentres(filter) => quick::run(state, &mut **filter, runtime),
+            Self::Small(filter) | Self::Medium(_, filter) => quick::run(state, filter, stamina, runtime),
+            Self::Large(_, filter) => quick::run(state, filter, stamina, runtime),
+            Self::ManyCentres(filter) => quick::run(state, &mut **filter, stamina, runtime),
         }
     }
 }
 
-/// Returns the iteration that converged, if any did.
 fn iterate<R: Rows>(
     state: &mut State<R>,
     filters: &mut Filters,
     limit: u32,
+    stamina: Stamina,
     observer: Observer,
     runtime: &Runtime,
-) -> Result<Option<u32>> {
-    let mut idle = 0;
+) -> Result<Convergence> {
+    let (mut idle, ended) = (0, |iterations, converged| Ok(Convergence { iterations, converged, refills: 0 }));
     for iteration in 1..=limit {
         runtime.check()?;
         let gains = state.gains;
-        // With two clusters the quick stage weighs everything.
-        let converged = filters.optimal_pass(state, runtime)?
-            || (filters.quick_stage(state, runtime)? && state.activity.len() == 2);
+        let has_converged = filters.optimal_pass(state, runtime)?;
+        let ending = (!has_converged).then(|| filters.quick_stage(state, stamina, runtime)).transpose()?;
         observer(&state.partition.labels)?;
-        if converged {
-            return Ok(Some(iteration));
+        match ending {
+            None => return ended(iteration, true),
+            // With two clusters the quick stage weighs everything.
+            Some(Ending::AtRest) if state.activity.len() == 2 => return ended(iteration, true),
+            Some(Ending::GivenUp) => return ended(iteration, false),
+            Some(Ending::AtRest | Ending::Cycling) => {}
         }
         idle = if state.gains == gains { idle + 1 } else { 0 };
         if idle >= PATIENCE || (iteration == limit && idle >= PATIENCE_AT_LIMIT) {
-            return Ok(Some(iteration + 1 - idle));
+            return ended(iteration + 1 - idle, true);
         }
     }
-    Ok(None)
+    Ok(Convergence::new(None, limit, 0))
 }

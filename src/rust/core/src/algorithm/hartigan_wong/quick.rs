@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::state::State;
+use super::Stamina;
 use crate::data::{CentreIndex, Rows};
 use crate::kernel::margins::Found;
 use crate::kernel::scan::set_bits;
@@ -11,6 +12,16 @@ use crate::{Result, Runtime};
 
 /// Rounds without a real gain after which the stage is taken to be cycling on ties.
 const PATIENCE: i64 = 50;
+
+/// Rounds after which a stage may be given up.
+const STAMINA: i64 = 4;
+
+#[derive(Clone, Copy)]
+pub enum Ending {
+    AtRest,
+    Cycling,
+    GivenUp,
+}
 
 /// Names the rows that might move. It may name too many, but never misses one.
 pub trait QuickFilter<R: Rows> {
@@ -47,25 +58,38 @@ pub trait QuickFilter<R: Rows> {
     fn note_move(&mut self, state: &State<R>, row: usize, clusters: [usize; 2]);
 }
 
-/// Returns whether the stage came to rest, and was not given up as cycling.
-pub fn run<R: Rows, F: QuickFilter<R>>(state: &mut State<R>, filter: &mut F, runtime: &Runtime) -> Result<bool> {
+pub fn run<R: Rows, F: QuickFilter<R>>(
+    state: &mut State<R>,
+    filter: &mut F,
+    stamina: Stamina,
+    runtime: &Runtime,
+) -> Result<Ending> {
     if F::NEEDS_DRIFT || !state.partition.tracks_drift {
-        return sweep(state, filter, runtime);
+        return sweep(state, filter, stamina, runtime);
     }
     state.partition.tracks_drift = false;
-    let has_come_to_rest = sweep(state, filter, runtime);
+    let ending = sweep(state, filter, stamina, runtime);
     state.partition.resume_tracking();
-    has_come_to_rest
+    ending
 }
 
 #[inline(never)]
-fn sweep<R: Rows, F: QuickFilter<R>>(state: &mut State<R>, filter: &mut F, runtime: &Runtime) -> Result<bool> {
+fn sweep<R: Rows, F: QuickFilter<R>>(
+    state: &mut State<R>,
+    filter: &mut F,
+    stamina: Stamina,
+    runtime: &Runtime,
+) -> Result<Ending> {
     let n = state.runners_up.len() as i64;
     let (mut step, mut last_move, mut last_gain, mut false_alarms) = (0, -1, 0, 0);
     filter.begin(state);
     while step <= last_move + n {
         if step - last_gain > (PATIENCE + 1) * n {
-            return Ok(false);
+            return Ok(Ending::Cycling);
+        }
+        // Every filter's windows end with a round, so the stage ends at the same step under all.
+        if step == STAMINA * n && stamina == Stamina::GiveUp {
+            return Ok(Ending::GivenUp);
         }
         let round = step / n * n;
         let wanted = (step - round) as usize..n.min(last_move + n + 1 - round) as usize;
@@ -100,7 +124,7 @@ fn sweep<R: Rows, F: QuickFilter<R>>(state: &mut State<R>, filter: &mut F, runti
             last_gain = step;
         }
     }
-    Ok(true)
+    Ok(Ending::AtRest)
 }
 
 /// Makes sure, in the build that does so, that none of the rows which the filter passed over would move.

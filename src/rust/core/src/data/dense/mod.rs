@@ -24,9 +24,16 @@ pub struct Dense {
     count: usize,
     dim: usize,
     weights: Weights,
-    row_constants: OnceLock<Vec<f64>>,
     frame: Frame,
     transform: ScreenTransform,
+    /// Boxed, so that the compiler knows the other fields to be constant, and keeps them in registers.
+    derived: Box<Derived>,
+}
+
+/// What is worked out on first need.
+#[derive(Default)]
+struct Derived {
+    row_constants: OnceLock<Vec<f64>>,
     rounded: Rounded,
 }
 
@@ -69,17 +76,13 @@ impl Dense {
                 Ok(())
             })?;
         }
-        let transform = ScreenTransform::new(&typical_row(rows, dim), frame.screen_unit());
-        Ok(Self {
-            values,
-            count,
-            dim,
-            weights,
-            row_constants: OnceLock::new(),
-            frame,
-            transform,
-            rounded: Rounded::default(),
-        })
+        Ok(Self::new(values, count, weights, frame))
+    }
+
+    fn new(values: Aligned<f64>, count: usize, weights: Weights, frame: Frame) -> Self {
+        let dim = frame.dim();
+        let transform = ScreenTransform::new(&typical_row(&values[..count * dim], dim), frame.screen_unit());
+        Self { values, count, dim, weights, frame, transform, derived: Box::default() }
     }
 
     /// All rows, one after another.
@@ -93,19 +96,9 @@ impl Dense {
 
     /// Copies rows that lie one after another, and are in the frame already.
     pub(crate) fn from_rows(rows: &[f64], weights: Weights, frame: Frame) -> Result<Self> {
-        let (dim, mut values) = (frame.dim(), Aligned::zeroed(rows.len() + PADDING)?);
+        let mut values = Aligned::zeroed(rows.len() + PADDING)?;
         values[..rows.len()].copy_from_slice(rows);
-        let transform = ScreenTransform::new(&typical_row(rows, dim), frame.screen_unit());
-        Ok(Self {
-            values,
-            count: rows.len() / dim,
-            dim,
-            weights,
-            row_constants: OnceLock::new(),
-            frame,
-            transform,
-            rounded: Rounded::default(),
-        })
+        Ok(Self::new(values, rows.len() / frame.dim(), weights, frame))
     }
 
     #[inline(always)]
@@ -153,12 +146,17 @@ impl Rows for Dense {
     }
 
     fn row_constants(&self) -> &OnceLock<Vec<f64>> {
-        &self.row_constants
+        &self.derived.row_constants
     }
 
     #[inline(always)]
     fn entries(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
         self.row(row).iter().copied().enumerate()
+    }
+
+    #[inline(always)]
+    fn stored(&self, row: usize) -> &[f64] {
+        self.row(row)
     }
 
     #[inline(always)]
@@ -179,19 +177,17 @@ impl Rows for Dense {
     }
 
     fn select(&self, chosen: &[u32], weights: Weights) -> Result<Self> {
-        let mut values = Aligned::zeroed(chosen.len() * self.dim + PADDING)?;
-        values.chunks_mut(self.dim).zip(chosen).for_each(|(copy, &row)| copy.copy_from_slice(self.row(row as usize)));
+        let copy = |values: &mut [MaybeUninit<f64>]| {
+            for ((copy, &row), at) in values.chunks_mut(self.dim).zip(chosen).zip(2..) {
+                chosen.get(at).inspect(|&&later| self.prefetch(later as usize));
+                copy.iter_mut().zip(self.row(row as usize)).for_each(|(copy, &x)| *copy = MaybeUninit::new(x));
+            }
+            Ok(())
+        };
+        // SAFETY: every chosen row is written in full.
+        let values = unsafe { Aligned::written(chosen.len() * self.dim, PADDING, copy) }?;
         let (frame, transform) = (self.frame.clone(), self.transform.clone());
-        Ok(Self {
-            values,
-            count: chosen.len(),
-            dim: self.dim,
-            weights,
-            row_constants: OnceLock::new(),
-            frame,
-            transform,
-            rounded: Rounded::default(),
-        })
+        Ok(Self { values, count: chosen.len(), dim: self.dim, weights, frame, transform, derived: Box::default() })
     }
 
     fn ordered_scatter(&self, labels: &[u32], centres: &Centres, order: Order, is_fused: bool) -> Option<Vec<f64>> {

@@ -16,16 +16,16 @@ pub(super) struct Rounded {
 impl Dense {
     /// There must be at most `Points::MOST_COLUMNS`.
     pub fn points(&self, runtime: &Runtime) -> Result<&Points> {
-        let _making = self.rounded.making.lock().expect("rounding did not panic");
-        if let Some(points) = self.rounded.points.get() {
+        let _making = self.derived.rounded.making.lock().expect("rounding did not panic");
+        if let Some(points) = self.derived.rounded.points.get() {
             return Ok(points);
         }
         let points = Points::new(&self.transform, self.values(), Points::coarsest_for(runtime.isa, self.dim), runtime)?;
-        Ok(self.rounded.points.get_or_init(|| points))
+        Ok(self.derived.rounded.points.get_or_init(|| points))
     }
 
     /// The rounded rows, if they have been made.
     pub fn points_so_far(&self) -> Option<&Points> {
-        self.rounded.points.get()
+        self.derived.rounded.points.get()
     }
 }

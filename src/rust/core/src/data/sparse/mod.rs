@@ -145,6 +145,10 @@ impl Rows for Sparse {
         self.columns[self.span(row)].iter().zip(&self.values[self.span(row)]).map(|(&column, &x)| (column as usize, x))
     }
 
+    fn stored(&self, row: usize) -> &[f64] {
+        &self.values[self.span(row)]
+    }
+
     fn add_to(&self, _: Isa, sum: &mut [f64], factor: f64, row: usize) -> f64 {
         self.entries(row).fold(0.0, |magnitude, (column, x)| {
             sum[column] += factor * x;

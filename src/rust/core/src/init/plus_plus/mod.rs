@@ -2,13 +2,19 @@
 //!
 //! Each seed is drawn with a chance in proportion to its weight times its squared distance from
 //! the seeds so far. The greedy form draws several candidates and keeps the one that gains most.
+//!
+//! Both are done exactly, though those distances are only kept within brackets. Draws are by rejection,
+//! which needs no sum of them, and lets the candidates of later steps be foreseen.
 
-mod gains;
-mod rounded;
+mod bracket;
+pub mod envelope;
+mod offers;
+mod pool;
 mod seed_distances;
 
+use self::offers::Screening;
 use self::seed_distances::SeedDistances;
-use crate::data::{CentreIndex, Rows};
+use crate::data::Rows;
 use crate::family::Family;
 use crate::random::Generator;
 use crate::{Result, Runtime};
@@ -25,25 +31,20 @@ pub fn choose<R: Rows, F: Family<R>>(
     generator: &mut Generator,
     runtime: &Runtime,
 ) -> Result<Vec<u32>> {
-    let mut seed_distances = SeedDistances::new(rows, runtime)?;
-    let mut seeds = Vec::with_capacity(clusters);
-    while seeds.len() < clusters {
-        let tries = if seeds.is_empty() { 1 } else { candidates };
-        let drawn: Vec<u32> = (0..tries).map(|_| seed_distances.draw(generator, &seeds)).collect();
-        let index = F::Index::new(runtime.isa, rows, &rows.centres_at(&drawn)?)?;
-        let is_last = seeds.len() + 1 == clusters;
-        let mut winner = 0;
-        if seeds.is_empty() && !is_last {
-            seed_distances.admit(&index, winner, None)?;
-            seed_distances.pack(&index, clusters)?;
-        } else if tries > 1 || !is_last {
-            let offered = seed_distances.candidate_gains(&index)?;
-            winner = seed_distances.best(&index, &offered)?;
-            if !is_last {
-                seed_distances.admit(&index, winner, Some(&offered))?;
-            }
-        }
-        seeds.push(drawn[winner]);
+    let first = envelope::draw_by_weight(rows, generator);
+    if clusters == 1 {
+        return Ok(vec![first]);
     }
-    Ok(seeds)
+    let mut distances = SeedDistances::<R, F::Index>::new(rows, first, candidates, runtime)?;
+    let mut screening = Screening::new(&distances, clusters, candidates)?;
+    loop {
+        let drawn = (0..candidates).map(|_| distances.draw(generator)).collect::<Result<Vec<u32>>>()?;
+        let offers = screening.offers(&distances, &drawn, generator)?;
+        let winner = distances.best(&drawn, &offers)?;
+        if distances.seeds.len() + 1 == clusters {
+            distances.seeds.push(winner);
+            return Ok(distances.seeds);
+        }
+        distances.admit(winner)?;
+    }
 }

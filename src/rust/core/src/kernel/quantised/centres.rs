@@ -65,7 +65,9 @@ impl GroupedCentres {
     /// Lays out `centres` for `rows`. `None` where no precision suits.
     pub fn new(rows: &Points, centres: &Centres, usage: Usage, runtime: &Runtime) -> Result<Option<Self>> {
         let rounded = Points::padded(&rows.transform, centres.values(), rows.coarsest(), runtime)?;
-        let pays = |&precision: &_| usage.pays_at(runtime.isa.product_rate(precision), rows.dim(), centres.count());
+        let pays = |&precision: &_| {
+            usage.pays_at(runtime.isa.product_rate(precision), rows.count(), rows.dim(), centres.count())
+        };
         let Some(precision) = precision_for(runtime.isa, rows, &rounded).filter(pays) else { return Ok(None) };
         let panels = usage.panels(rows, precision, centres.count());
         let mut order: Vec<u32> = (0..centres.count() as u32).collect();

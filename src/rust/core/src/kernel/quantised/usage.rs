@@ -29,18 +29,20 @@ impl Usage {
     /// Whether the screen is likely to pay, provided that the coarsest precision suits the data.
     pub fn pays(self, isa: Isa, rows: usize, dim: usize, centres: usize) -> bool {
         let rate = isa.product_rate(Points::coarsest_for(isa, dim));
-        rows >= LEAST_ROWS && dim <= Points::MOST_COLUMNS && self.pays_at(rate, dim, centres)
+        rows >= LEAST_ROWS && dim <= Points::MOST_COLUMNS && self.pays_at(rate, rows, dim, centres)
     }
 
-    /// The screen has a higher fixed cost for each row, which its products must make up for.
-    pub(super) fn pays_at(self, rate: usize, dim: usize, centres: usize) -> bool {
+    /// The screen has a higher fixed cost for each row, which its products or its fewer bytes must make up for.
+    pub(super) fn pays_at(self, rate: usize, rows: usize, dim: usize, centres: usize) -> bool {
         // The build that rechecks every bound is slow, so there small inputs must reach the screen.
         let (dim, centres) = if cfg!(feature = "recheck") { (4 * dim, 4 * centres) } else { (dim, centres) };
+        let is_held_up_by_memory = dim >= 192 && rows * dim >= 1 << 22;
         match (self, rate) {
             (_, 0) | (Self::OnePass, 1) => false,
             (Self::OnePass, 2) => dim >= 96 && centres.saturating_sub(64) * dim >= 100_000,
             (Self::OnePass, _) => dim >= 64 && centres.saturating_sub(64) * dim >= 50_000,
             (Self::Bounds | Self::Sweeps, 1) => centres >= 256 && centres * (dim + 10) >= 50_000,
+            (Self::Bounds | Self::Sweeps, _) if is_held_up_by_memory && centres >= 6 => true,
             (Self::Sweeps, _) => centres >= 32 && centres * (dim + 10) >= 12_000,
             (Self::Bounds, _) => centres >= 32 && centres * (dim + 10) >= 25_000,
         }

@@ -4,23 +4,28 @@ use super::centres::{GroupedCentres, PANEL};
 use super::points::{Points, ROUNDING};
 use super::tile::{RowScores, Scan, Visitor, MOST_ROWS};
 use crate::kernel::scan::set_bits;
+use crate::kernel::BATCH;
 use crate::simd::lanes::Lanes;
 use crate::simd::Precision;
 use crate::{Centres, Result, Runtime};
 
-/// A handful of centres, in groups of one panel.
+/// How many panels make a group.
+const PANELS: usize = 2;
+
+/// Centres that are grouped as they come.
 pub struct FewCentres(pub GroupedCentres);
 
 impl FewCentres {
     pub fn new(rows: &Points, centres: &Centres, precision: Precision, runtime: &Runtime) -> Result<Self> {
         let order: Vec<u32> = (0..centres.count() as u32).collect();
-        GroupedCentres::in_order(rows, centres, |_| 1.0, &order, 1, precision, runtime).map(Self)
+        GroupedCentres::in_order(rows, centres, |_| 1.0, &order, PANELS, precision, runtime).map(Self)
     }
 
-    /// Lists each row from `first` on with each centre whose squared distance may be within the row's
-    /// limit. Rows count from `first`, and `all` lists them. Every point must be trusted.
-    pub fn list_within(&self, rows: &Points, first: usize, all: &[u32], limits: &[f32], found: &mut Vec<[u32; 2]>) {
-        let (&GroupedCentres { isa, precision, .. }, scratch) = (&self.0, &mut [0; MOST_ROWS * PANEL]);
+    /// Lists each row of a batch with each centre whose squared distance may be within the row's limit.
+    /// Rows count from `first`. Every point must be trusted.
+    pub fn list_within(&self, rows: &Points, first: usize, limits: &[f32], found: &mut Vec<[u32; 2]>) {
+        let (&GroupedCentres { isa, precision, .. }, scratch) = (&self.0, &mut [0; MOST_ROWS * PANELS * PANEL]);
+        let all = &std::array::from_fn::<u32, BATCH, _>(|lane| lane as u32)[..limits.len()];
         found.clear();
         for group in &self.0.groups {
             let visitor = Within { members: &group.members, error: group.error, limits, found };

@@ -13,10 +13,8 @@ use std::cmp::Ordering;
 
 use self::costs::{Costs, Point};
 use crate::data::Rows;
-use crate::{buffer, Result, Runtime};
-
-/// The most values that are sorted between two looks for an interrupt.
-const SORT_CHUNK: usize = 1 << 18;
+use crate::solution::Solution;
+use crate::{buffer, nearest, sorting, Result, Runtime};
 
 /// Where each run starts, and where the last one ends.
 struct Runs {
@@ -34,11 +32,13 @@ impl Runs {
     }
 }
 
-/// Optimal labels, which rise with the values. `known_total` is that of any clustering.
-pub fn optimum(rows: &impl Rows, clusters: usize, known_total: f64, runtime: &Runtime) -> Result<Vec<u32>> {
+/// Optimal labels, which lie in the same order as those of `start`.
+pub fn optimum(rows: &impl Rows, start: &Solution, runtime: &Runtime) -> Result<Vec<u32>> {
+    let (order, known_total) = (start.centres.left_to_right(), start.total);
+    let clusters = order.len();
     let value = |row: usize| rows.entries(row).next().map_or(0.0, |(_, x)| x + 0.0);
     let mut points = buffer::collect((0..rows.count()).map(|row| (value(row), rows.weight(row))))?;
-    sort(&mut points, runtime)?;
+    sorting::sort(&mut points, |a: &Point, b: &Point| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal), runtime)?;
     points.dedup_by(|later, kept| {
         let is_repeat = later.0 == kept.0;
         kept.1 += if is_repeat { later.1 } else { 0.0 };
@@ -48,21 +48,7 @@ pub fn optimum(rows: &impl Rows, clusters: usize, known_total: f64, runtime: &Ru
     let costs = Costs::new(&blocks::merged(&points, &undivided)?, runtime)?;
     let (Runs { bounds, .. }, _) = best_runs(&costs, clusters, known_total, runtime)?;
     let cuts: Vec<f64> = bounds[1..clusters].iter().map(|&bound| points[undivided[bound].start].0).collect();
-    buffer::collect((0..rows.count()).map(|row| cuts.partition_point(|&cut| cut <= value(row)) as u32))
-}
-
-/// Halves at the median until the parts are short, so that threads share the work.
-fn sort(points: &mut [Point], runtime: &Runtime) -> Result<()> {
-    let order = |a: &Point, b: &Point| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal);
-    if points.len() <= SORT_CHUNK {
-        points.sort_unstable_by(order);
-        return Ok(());
-    }
-    let (nanos, middle) = (20 * points.len(), points.len() / 2);
-    points.select_nth_unstable_by(middle, order);
-    let (low, high) = points.split_at_mut(middle);
-    runtime.map([low, high].into_iter(), nanos, |half| sort(half, runtime))?;
-    Ok(())
+    nearest::map_each_row(rows, runtime, |row| order[cuts.partition_point(|&cut| cut <= value(row))])
 }
 
 /// The best way to make that many runs, and the last price that was tried for one.

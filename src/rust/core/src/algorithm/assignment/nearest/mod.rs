@@ -1,10 +1,12 @@
 //! Every row's nearest centre, kept up to date as the centres move.
 
 mod batch_margins;
+mod cuts;
 mod group_bounds;
 mod pass;
 mod two_margins;
 
+use self::cuts::Cuts;
 use self::group_bounds::GroupBounds;
 use self::two_margins::TwoMargins;
 use super::Changes;
@@ -13,12 +15,16 @@ use crate::family::Family;
 use crate::kernel::quantised::Usage;
 use crate::{buffer, Centres, Result, Runtime};
 
-/// Either kind of bounds lets a step pass over rows. The choice changes no label.
+/// Sorting one column costs about as much as this many steps.
+const STEPS_BEFORE_SORTING: usize = 6;
+
+/// Each kind of bounds lets a step pass over rows. The choice changes no label.
 pub struct NearestCentre {
     labels: Vec<u32>,
     centres: Option<Centres>,
     steps: usize,
     /// At most one of these is in use.
+    cuts: Option<Cuts>,
     groups: Option<GroupBounds>,
     margins: Option<TwoMargins>,
 }
@@ -32,8 +38,8 @@ struct Step<'a> {
 }
 
 impl NearestCentre {
-    pub fn new(rows: usize, _clusters: usize) -> Result<Self> {
-        Ok(Self { labels: buffer::zeroed(rows)?, centres: None, steps: 0, groups: None, margins: None })
+    pub fn new(rows: usize) -> Result<Self> {
+        Ok(Self { labels: buffer::zeroed(rows)?, centres: None, steps: 0, cuts: None, groups: None, margins: None })
     }
 
     /// Labels every row with the nearest of `centres`, each of which may be `uncertainty` off.
@@ -47,8 +53,11 @@ impl NearestCentre {
         self.steps += 1;
         let previous = self.centres.take();
         let step = Step { previous: previous.as_ref(), centres: &centres, uncertainty };
-        let by_groups = F::Index::euclidean_rows(rows).map(|rows| self.assign_by_groups(rows, step, runtime));
-        let changes = match (by_groups.transpose()?.flatten(), &mut self.margins) {
+        let by_others = F::Index::euclidean_rows(rows).map(|rows| match rows.dim() {
+            1 => self.assign_by_cuts(rows, step, runtime),
+            _ => self.assign_by_groups(rows, step, runtime),
+        });
+        let changes = match (by_others.transpose()?.flatten(), &mut self.margins) {
             (Some(changes), _) => changes,
             (None, Some(margins)) => margins.assign::<R, F>(rows, step, &mut self.labels, runtime)?,
             (None, none) => {
@@ -57,6 +66,18 @@ impl NearestCentre {
             }
         };
         self.centres = Some(centres);
+        Ok(changes)
+    }
+
+    /// `None` before the rows are sorted, and once cuts have failed.
+    fn assign_by_cuts(&mut self, rows: &Dense, step: Step, runtime: &Runtime) -> Result<Option<Changes>> {
+        if self.steps == STEPS_BEFORE_SORTING {
+            self.margins = None;
+            self.cuts = Some(Cuts::new(rows, runtime)?);
+        }
+        let Some(mut cuts) = self.cuts.take() else { return Ok(None) };
+        let changes = cuts.assign(rows, step, &mut self.labels, runtime)?;
+        self.cuts = changes.is_some().then_some(cuts);
         Ok(changes)
     }
 
@@ -80,15 +101,19 @@ impl NearestCentre {
     /// They get a chance at once if even their first step is quicker, and another where margins prove weak.
     fn is_time_for_groups(&self, rows: &Dense, clusters: usize, runtime: &Runtime) -> bool {
         let pays = |usage: Usage| usage.pays(runtime.isa, rows.count(), rows.dim(), clusters);
+        let is_wide = rows.dim() >= 192;
         match &self.margins {
-            None => pays(Usage::Bounds) && pays(Usage::OnePass),
-            Some(margins) => pays(Usage::Bounds) && self.steps == 4 && margins.screened > rows.count() / 3,
+            None => pays(Usage::Bounds) && (pays(Usage::OnePass) || (clusters >= 32 && is_wide)),
+            Some(margins) => {
+                pays(Usage::Bounds) && self.steps == if is_wide { 3 } else { 4 } && margins.screened > rows.count() / 3
+            }
         }
     }
 
     /// Overrules a row's label until the next step.
     pub fn relabel(&mut self, row: u32, label: u32) {
         self.labels[row as usize] = label;
+        self.cuts.iter_mut().for_each(|cuts| cuts.forget(row));
         self.groups.iter_mut().for_each(|groups| groups.forget(row as usize));
         self.margins.iter_mut().for_each(|margins| margins.forget(row as usize));
     }

@@ -1,0 +1,166 @@
+//! Bounds on the squared distances of a batch of rows, in screen units.
+
+use crate::kernel::scores::{Line, Scores, BATCH};
+use crate::simd::lanes::{load, store, Lanes};
+use crate::simd::{Isa, Kernel};
+
+/// No bound is negative or NaN.
+#[derive(Clone, Copy)]
+pub struct Bracket {
+    pub low: Line,
+    pub high: Line,
+}
+
+/// Bounds on a weighted sum of savings, but for its own rounding.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Gain {
+    pub least: f64,
+    pub most: f64,
+}
+
+impl Bracket {
+    /// Infinitely far in the first `rows` lanes. The others are at zero, and so have nothing to gain.
+    pub fn far(rows: usize) -> Self {
+        let mut line = Line([0.0; BATCH]);
+        line.0[..rows].fill(f32::INFINITY);
+        Self { low: line, high: line }
+    }
+
+    /// Becomes that of the distances from one of the centres that were scored.
+    #[inline(always)]
+    pub fn read(&mut self, isa: Isa, scores: &Scores, centre: usize) {
+        isa.run(Read { bracket: self, scores, centre });
+    }
+
+    /// Takes the lesser distance in each lane.
+    #[inline(always)]
+    pub fn lower(&mut self, isa: Isa, offer: &Self) {
+        isa.run(Lower(self, offer));
+    }
+
+    /// Lists the scored centres that may be nearer to some row.
+    #[inline(always)]
+    pub fn list_rivals(&self, isa: Isa, scores: &Scores, rivals: &mut Vec<usize>) {
+        isa.run(Rivals { bracket: self, scores, rivals });
+    }
+
+    /// A bit for each lane in which `offer` may be less.
+    #[inline(always)]
+    pub fn undercut_by(&self, isa: Isa, offer: &Self) -> u64 {
+        isa.run(Undercut(self, offer))
+    }
+
+    /// Adds what [`Self::lower`] would save.
+    #[inline(always)]
+    pub fn add_savings(&self, isa: Isa, offer: &Self, weights: &Line, gain: &mut Gain) {
+        let [least, most] = isa.run(Savings { before: self, offer, weights });
+        *gain = Gain { least: gain.least + f64::from(least), most: gain.most + f64::from(most) };
+    }
+}
+
+struct Read<'a> {
+    bracket: &'a mut Bracket,
+    scores: &'a Scores,
+    centre: usize,
+}
+
+impl Kernel for Read<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) {
+        let Self { bracket, scores, centre } = self;
+        let (zero, infinity) = (simd.splat_f32s(0.0), simd.splat_f32s(f32::INFINITY));
+        let (relative, line) = (simd.splat_f32s(scores.relative), &scores.lines[centre]);
+        for lane in (0..BATCH).step_by(S::F32_LANES) {
+            let score = load(&line.0[lane..]);
+            let error = simd.multiply_add(simd.abs_f32s(score), relative, load(&scores.absolute.0[lane..]));
+            let is_known = simd.less_than_f32s(error, infinity);
+            let [low, high] = [simd.sub_f32s(score, error), simd.add_f32s(score, error)];
+            store(&mut bracket.low.0[lane..], simd.select_f32s(is_known, simd.max_f32s(low, zero), zero));
+            store(&mut bracket.high.0[lane..], simd.select_f32s(is_known, simd.max_f32s(high, zero), infinity));
+        }
+    }
+}
+
+struct Rivals<'a> {
+    bracket: &'a Bracket,
+    scores: &'a Scores,
+    rivals: &'a mut Vec<usize>,
+}
+
+impl Kernel for Rivals<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) {
+        let Self { bracket, scores, rivals } = self;
+        let (mut limits, widening) = (bracket.high, 1.0 + 4.0 * scores.relative);
+        limits.0.iter_mut().zip(scores.absolute.0).for_each(|(limit, error)| *limit = (*limit + error) * widening);
+        rivals.clear();
+        for (centre, line) in scores.lines.iter().enumerate() {
+            let mut within = 0;
+            for lane in (0..BATCH).step_by(S::F32_LANES) {
+                within |= simd.not_above(load(&line.0[lane..]), load(&limits.0[lane..]));
+            }
+            if within != 0 {
+                rivals.push(centre);
+            }
+        }
+    }
+}
+
+struct Lower<'a>(&'a mut Bracket, &'a Bracket);
+
+impl Kernel for Lower<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) {
+        for (own, offered) in [(&mut self.0.low, &self.1.low), (&mut self.0.high, &self.1.high)] {
+            for lane in (0..BATCH).step_by(S::F32_LANES) {
+                let least = simd.min_f32s(load(&own.0[lane..]), load(&offered.0[lane..]));
+                store(&mut own.0[lane..], least);
+            }
+        }
+    }
+}
+
+struct Undercut<'a>(&'a Bracket, &'a Bracket);
+
+impl Kernel for Undercut<'_> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) -> u64 {
+        let mut safe = 0;
+        for lane in (0..BATCH).step_by(S::F32_LANES) {
+            safe |= u64::from(simd.not_above(load(&self.0.high.0[lane..]), load(&self.1.low.0[lane..]))) << lane;
+        }
+        !safe
+    }
+}
+
+struct Savings<'a> {
+    before: &'a Bracket,
+    offer: &'a Bracket,
+    weights: &'a Line,
+}
+
+impl Kernel for Savings<'_> {
+    type Output = [f32; 2];
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) -> [f32; 2] {
+        let Self { before, offer, weights } = self;
+        let zero = simd.splat_f32s(0.0);
+        let mut sums = [zero; 2];
+        for lane in (0..BATCH).step_by(S::F32_LANES) {
+            for (sum, (from, to)) in sums.iter_mut().zip([(&before.low, &offer.high), (&before.high, &offer.low)]) {
+                let saving = simd.max_f32s(simd.sub_f32s(load(&from.0[lane..]), load(&to.0[lane..])), zero);
+                *sum = simd.multiply_add(load(&weights.0[lane..]), saving, *sum);
+            }
+        }
+        [simd.reduce_sum_f32s(sums[0]), simd.reduce_sum_f32s(sums[1])]
+    }
+}
