@@ -8,7 +8,9 @@
 #'   * a column of [`tidy(x)`][tidy.rkmeans]: `"size"`, `"withinss"`, or the name of a clustered column;
 #'   * a numeric vector with a value for each cluster, such as a column of [cluster_profile()];
 #'   * another fit, to give corresponding clusters the same number. Fits of the same rows are matched so that most rows
-#'     keep their label, and other fits so that the centres are closest. Clusters without a match come last.
+#'     keep their label, and other fits so that the centres are closest. Rows count as the same if their names are,
+#'     or if the two fits' labels are plainly related. Clusters without a match come last, and numbers close up if `by`
+#'     has more clusters.
 #' @param decreasing Logical: whether the highest value comes first. It does for `"size"` alone, by default.
 #' @param ... Must be empty.
 #'
@@ -102,16 +104,18 @@ matching_labels <- function(fit, other) {
   if (is.null(shared) && is.null(centers)) {
     abort("argument", "`by` cannot be matched, as it was fitted to neither the same rows nor the same columns.")
   }
-  by_rows <- !is.null(shared) && (is.null(centers) || are_associated(shared))
+  has_same_names <- !is.null(names(fit$cluster)) && identical(names(fit$cluster), names(other$cluster))
+  by_rows <- !is.null(shared) && (is.null(centers) || has_same_names || are_associated(shared))
   if (!by_rows) {
     fit <- in_units_of_new(fit, centers)
     centers <- with_scaling(centers, fit$details$scaling)
   }
-  costs <- if (by_rows) -shared else pmin(t(center_distances(fit, centers)), .Machine$double.xmax)
+  # A column for each cluster of `fit`.
+  costs <- if (by_rows) -t(shared) else pmin(center_distances(fit, centers), .Machine$double.xmax)
   costs <- costs / max(abs(costs), .Machine$double.xmin)
   square <- matrix(0, max(dim(costs)), max(dim(costs)))
   square[seq_len(nrow(costs)), seq_len(ncol(costs))] <- if (by_rows) costs else costs^2
-  cheapest_assignment(square)[seq_len(nrow(costs))]
+  call_rust("cheapest_matching", square, task = "Matching clusters")[seq_len(ncol(costs))]
 }
 
 #' @inheritParams matching_labels
@@ -132,43 +136,4 @@ are_associated <- function(counts) {
   expected <- outer(rowSums(counts), colSums(counts)) / sum(counts)
   statistic <- sum((counts - expected)^2 / expected, na.rm = TRUE)
   statistic > stats::qchisq(1e-6, prod(dim(counts) - 1L), lower.tail = FALSE)
-}
-
-#' Solve the assignment problem, adding one row at a time along a shortest augmenting path
-#' @param costs A square matrix.
-#' @return An integer vector: each row's column.
-#' @noRd
-cheapest_assignment <- function(costs) {
-  n <- nrow(costs)
-  by_row <- t(costs)
-  owner <- integer(n)
-  price <- numeric(n)
-  for (row in seq_len(n)) {
-    reach <- by_row[, row] - price
-    before <- integer(n)
-    barrier <- numeric(n)
-    free <- which(owner == 0L)
-    repeat {
-      column <- which.min(reach + barrier)
-      # Counts of shared rows have many ties, and a free column among them ends the path at once.
-      nearest_free <- free[[which.min(reach[free])]]
-      if (reach[[nearest_free]] <= reach[[column]]) column <- nearest_free
-      if (owner[[column]] == 0L) break
-      barrier[[column]] <- Inf
-      onward <- by_row[, owner[[column]]] - price
-      onward <- reach[[column]] + onward - onward[[column]]
-      shorter <- which(onward + barrier < reach)
-      reach[shorter] <- onward[shorter]
-      before[shorter] <- column
-    }
-    # Each owner's column stays its cheapest at the new prices.
-    settled <- barrier > 0
-    price[settled] <- price[settled] + reach[settled] - reach[[column]]
-    while (before[[column]] > 0L) {
-      owner[[column]] <- owner[[before[[column]]]]
-      column <- before[[column]]
-    }
-    owner[[column]] <- row
-  }
-  order(owner)
 }

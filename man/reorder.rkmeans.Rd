@@ -17,7 +17,9 @@
 \item a column of \code{\link[=tidy.rkmeans]{tidy(x)}}: \code{"size"}, \code{"withinss"}, or the name of a clustered column;
 \item a numeric vector with a value for each cluster, such as a column of \code{\link[=cluster_profile]{cluster_profile()}};
 \item another fit, to give corresponding clusters the same number. Fits of the same rows are matched so that most rows
-keep their label, and other fits so that the centres are closest. Clusters without a match come last.
+keep their label, and other fits so that the centres are closest. Rows count as the same if their names are,
+or if the two fits' labels are plainly related. Clusters without a match come last, and numbers close up if \code{by}
+has more clusters.
 }}
 
 \item{...}{Must be empty.}

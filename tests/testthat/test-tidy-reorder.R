@@ -40,8 +40,19 @@ test_that("the assignment is the cheapest", {
   set.seed(1)
   for (n in c(1:12, 40L)) {
     costs <- matrix(sample(20L, n^2, replace = TRUE), n)
-    columns <- cheapest_assignment(costs)
+    columns <- call_rust("cheapest_matching", t(costs) + 0)
     expect_setequal(columns, seq_len(n))
     expect_identical(sum(costs[cbind(1:n, columns)]), sum(costs[cbind(1:n, clue::solve_LSAP(costs))]))
+  }
+})
+
+test_that("few rows are matched as the same by their names", {
+  skip_if_not_installed("clue")
+  for (seed in 1:20) {
+    set.seed(seed)
+    fits <- list(rkmeans(mtcars, 5, scale = TRUE), rkmeans(mtcars, 5))
+    counts <- table(fits[[1L]]$cluster, fits[[2L]]$cluster)
+    most <- sum(counts[cbind(1:5, clue::solve_LSAP(counts, maximum = TRUE))])
+    expect_identical(sum(reorder(fits[[1L]], by = fits[[2L]])$cluster == fits[[2L]]$cluster), most)
   }
 })

@@ -9,6 +9,7 @@ mod explain;
 mod failure;
 mod fit;
 mod input;
+mod matching;
 mod output;
 mod pool;
 mod predict;
@@ -27,6 +28,7 @@ extendr_module! {
     use choose;
     use explain;
     use fit;
+    use matching;
     use predict;
     use recommend;
     use session;
