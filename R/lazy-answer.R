@@ -83,7 +83,8 @@ draw_query <- function(rows, request, distance) {
 sift_query <- function(rows, request, distance, has_row_ids) {
   k <- nrow(request$labelling$centers)
   stages <- closeness_stages(k, request$margin, distance)
-  terms <- function(weight) c(1, quote(w), lapply(rows$z, function(z) call("*", weight, z)))
+  loss <- call("*", quote(w), loss_term(quote(least), distance))
+  terms <- function(weight) c(1, loss, quote(w), lapply(rows$z, function(z) call("*", weight, z)))
   close <- NULL
   if (request$margin == 0) {
     sums <- rows$sum_by(list(), quote(label), terms(quote(w)))
@@ -94,12 +95,13 @@ sift_query <- function(rows, request, distance, has_row_ids) {
     found <- rows$totals(stages, group, terms(quote(share)), limit = request$most + k + 2)
     sums <- by_cluster(found, k)
     found <- found[which(found[, 1L] <= 0), , drop = FALSE]
-    close <- as_rows_reply(found[order(found[, 1L]), -(1:2), drop = FALSE])
+    close <- as_rows_reply(found[order(found[, 1L]), -(1:3), drop = FALSE])
   } else {
     sums <- rows$sum_by(stages, quote(when(!is_close, label)), terms(quote(w)))
     close <- rows$fetch(stages, quote(is_close), limit = request$most + 1)
   }
-  c(close, list(totals = sums[, -(1:2), drop = FALSE], stats = list(size = sums[, 1L], mass = sums[, 2L])))
+  stats <- list(size = sums[, 1L], mass = sums[, 3L])
+  c(close, list(totals = sums[, -(1:3), drop = FALSE], stats = stats, losses = sums[, 2L]))
 }
 
 #' @param k Integer.

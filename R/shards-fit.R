@@ -128,7 +128,7 @@ as_job <- function(centers, iter.max, nstart, effort, tol, weights, scale, na.rm
   if (!is.null(weights) && !(is.character(weights) && length(weights) == 1L && !is.na(weights))) {
     abort_argument("weights", "the name of a column", weights)
   }
-  distance <- check_distance(distance)
+  distance <- check_choice(distance, distances)
   if (distance %in% median_distances) {
     hint <- "Its centres are medians, which do not follow from sums. Use `rkmeans()` on a sample."
     abort_combination("`shards`", paste0('`distance = "', distance, '"`'), hint)
@@ -166,10 +166,7 @@ coordinate <- function(pool, job, threads) {
     if (!is.null(caught)) resignal(caught)
     if (failure$kind == "too_few_rows") abort_too_few_rows(job$k, failure$facts[[2L]], job$layout)
   }
-  task <- "Clustering shards"
-  # A sample costs little to search, and its start is all that the passes will get.
-  settings <- replace(job, "effort", 4 * job$effort)
-  call_rust("fit_shards", job$layout, settings, courier, threads = threads, task = task, explain = explain)
+  call_rust("fit_shards", job$layout, job, courier, threads = threads, task = "Clustering shards", explain = explain)
 }
 
 #' @param result A list from `coordinate()`.

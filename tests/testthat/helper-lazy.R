@@ -6,8 +6,8 @@ connect_to_spark <- function(folder, memory = "2G") {
   config[c("spark.driver.host", "spark.driver.bindAddress", "sparklyr.gateway.address")] <- "127.0.0.1"
   config[c("spark.ui.enabled", "spark.sql.catalogImplementation")] <- list("false", "in-memory")
   config[c("spark.sql.warehouse.dir", "sparklyr.shell.driver-memory")] <- list(folder, memory)
-  # On the default port it would join any Spark that is running. A busy machine is slow to answer.
-  config$sparklyr.gateway.port <- 20000L + Sys.getpid() %% 10000L
+  # On the default port it would join any Spark that is running, or winding down. A busy machine is slow to answer.
+  config$sparklyr.gateway.port <- 20000L + (Sys.getpid() + as.integer(Sys.time()) %% 10000L) %% 10000L
   config[c("sparklyr.connect.timeout", "sparklyr.gateway.interval")] <- list(300L, 10L)
   withr::with_dir(folder, withCallingHandlers(
     sparklyr::spark_connect("local", config = config),

@@ -214,6 +214,38 @@ test_that("shards are read a few times, and only twice where memory allows", {
   expect_lt(reads(centers = x[1:12, ], memory = 1e6, tol = 0.02)$fit$iter, given$fit$iter / 2)
 })
 
+test_that("without labels, the sums of squares take no read of their own, and keep their digits", {
+  set.seed(1)
+  near <- blobs(40000L, 3L, 4L)
+  tight <- matrix(stats::rnorm(120000L, sd = 1e-3), ncol = 3L) + rep(1:4, 10000L)
+  w <- stats::runif(40000L)
+  scatter <- function(x, w) sum(stats::cov.wt(x, w, method = "ML")$cov * diag(3L)) * sum(w)
+  for (case in list(list(near, near[1:4, ]), list(near, 4L), list(tight, tight[1:4, ] + 0.01))) {
+    x <- case[[1L]]
+    shards <- lapply(cut_into(cbind(x, w), rep(10000L, 4L)), `colnames<-`, c("a", "b", "c", "w"))
+    reads <- c(0L, 0L)
+    fits <- lapply(1:2, function(side) {
+      read <- function(i) {
+        reads[[side]] <<- reads[[side]] + (i == 4L)
+        shards[[i]]
+      }
+      fit <- \() rkmeans_shards(1:4, unname(case[[2L]]), read, weights = "w", memory = 3e5, labels = side == 1L)
+      withr::with_seed(1L, fit())
+    })
+    expect_identical(reads[[2L]], reads[[1L]] - 1L)
+    groups <- c(unname(split(seq_along(w), fits[[1L]]$cluster)), list(seq_along(w)))
+    expected <- vapply(groups, \(rows) scatter(x[rows, ], w[rows]), 0)
+    expect_equal(c(fits[[2L]]$withinss, fits[[2L]]$totss) / expected, rep(1, 5L), tolerance = 1e-11)
+  }
+})
+
+test_that("centres that creep a long way come to rest within iter.max", {
+  set.seed(1)
+  x <- matrix(stats::rnorm(8e5), ncol = 8L)
+  fit <- expect_silent(rkmeans_shards(cut_into(x, rep(25000L, 4L)), 10, memory = 8 * length(x) / 5))
+  expect_identical(predict(fit, x), fit$cluster)
+})
+
 test_that("a shard that changes is named at its second read", {
   changes <- list(rev, function(x) x + 1e-9)
   for (change in changes) {

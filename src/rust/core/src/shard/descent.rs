@@ -1,6 +1,7 @@
 //! Lloyd's algorithm over a pool, which reads only when its [`Window`] no longer serves.
 
 use super::layout::ROWS_CHANGED;
+use super::momentum::Momentum;
 use super::window::Window;
 use super::{Labelling, Parcel, Pool, Request, Settings, Shard, Space, Task};
 use crate::algorithm::lloyd::{self, Clustering};
@@ -8,7 +9,7 @@ use crate::algorithm::refill::fill_empty_clusters;
 use crate::data::Rows;
 use crate::distance::with_family;
 use crate::family::Family;
-use crate::solution::{accurate_sum, Convergence};
+use crate::solution::{accurate_sum, with_scatter_of_means, Convergence};
 use crate::sums::{ClusterStats, Sums};
 use crate::{buffer, with_rows, Centres, Model, Result, Runtime, LEFT_OUT};
 
@@ -33,10 +34,9 @@ pub struct Descent<'a> {
     /// The mean of all rows in the first pass.
     grand_mean: Option<Centres>,
     window: Option<Window>,
-    /// Whether the window was used beyond its margin, so that some labels may lag.
-    lags: bool,
-    /// Whether the close rows alone show that labels have changed.
+    /// Whether labels may have changed, whatever the sums say.
     has_moved: bool,
+    momentum: Momentum,
     fill: f64,
     /// The median distance of the pilot's rows from their centres.
     typical: f64,
@@ -71,8 +71,8 @@ impl<'a> Descent<'a> {
             former_sums: None,
             grand_mean: None,
             window: None,
-            lags: false,
             has_moved: false,
+            momentum: Momentum::default(),
             fill: FILL,
             typical: 0.0,
         })
@@ -87,16 +87,12 @@ impl<'a> Descent<'a> {
             return self.finish(Convergence::AT_ONCE);
         }
         let convergence = with_family!(self.space.template, |rows, F| iterate::<_, F>(rows, &mut self, start))?;
-        if self.lags {
-            self.read(f64::INFINITY)?;
-            self.refill()?;
-        }
         self.finish(convergence)
     }
 
     /// Makes a pass, and keeps the close rows unless a next `step` would use up their margin.
     fn read(&mut self, step: f64) -> Result<()> {
-        (self.window, self.lags, self.has_moved) = (None, false, false);
+        (self.window, self.has_moved) = (None, false);
         let most = self.settings.capacity(self.space.layout);
         let affordable = if self.settings.clusters > 1 { self.affordable_margin(most)? } else { 0.0 };
         let mut margin = if step < affordable { affordable } else { 0.0 };
@@ -112,6 +108,32 @@ impl<'a> Descent<'a> {
         self.check_grand_mean()
     }
 
+    /// Labels the close rows anew.
+    fn follow(&mut self) -> Result<()> {
+        let window = self.window.as_mut().expect("a pass has left a window");
+        self.has_moved = window.follow(&self.labelling.centres, self.runtime)? > 0;
+        self.sums = window.sums();
+        Ok(())
+    }
+
+    /// A start of our own has no course to keep to. The total falls even while the other rows lag, so the next pass
+    /// waits until the close rows have come to rest.
+    fn run_ahead(&mut self) -> Result<()> {
+        for _ in 0..self.settings.max_iterations {
+            self.follow()?;
+            if !self.has_moved || self.sums.has_empty_cluster() || self.is_within_tolerance()? {
+                break;
+            }
+            self.labelling.centres = self.centres()?;
+        }
+        // Under other distances, not every point is a centre.
+        let is_kmeans = self.space.layout.geometry.distance().is_kmeans();
+        let has_leapt = is_kmeans && self.momentum.carry(&mut self.labelling.centres)?;
+        self.read(0.0)?;
+        self.has_moved = has_leapt;
+        Ok(())
+    }
+
     /// The margin within which the pilot expects as many rows as may be kept.
     fn affordable_margin(&mut self, capacity: usize) -> Result<f64> {
         let distances = self.pilot.distances(&self.labelling.centres, self.runtime)?;
@@ -125,7 +147,10 @@ impl<'a> Descent<'a> {
         }
         let rank = self.fill * share * distances.len() as f64;
         let trusted = rank.max(TRUSTED_RANK).min(distances.len() as f64 - 1.0);
-        Ok(ranked(trusted as usize, |[near, far]| far - near)? * (rank / trusted).min(1.0))
+        let affordable = ranked(trusted as usize, |[near, far]| far - near)? * (rank / trusted).min(1.0);
+        // Among groups that lie apart, a searched start hardly moves, and rows would travel for nothing.
+        let is_searched = self.settings.start.is_none() && self.grand_mean.is_none() && self.typical > 0.0;
+        Ok(if is_searched { affordable.min(self.typical / 2.0) } else { affordable })
     }
 
     /// Rows that differ from pass to pass would never let the centres rest.
@@ -193,18 +218,40 @@ impl<'a> Descent<'a> {
         Ok(())
     }
 
-    fn finish(mut self, convergence: Convergence) -> Result<Model> {
+    /// The losses that [`Task::Finish`] asks for, where the window can tell them without a pass.
+    fn known_losses(&self, means: &Centres, overall: &Centres) -> Result<Option<Vec<f64>>> {
+        let is_kmeans = self.space.layout.geometry.distance().is_kmeans();
+        let Some(window) = self.window.as_ref().filter(|_| is_kmeans) else { return Ok(None) };
+        let Some(within) = window.within(means, self.runtime)? else { return Ok(None) };
+        let undivided =
+            with_scatter_of_means(self.runtime.isa, accurate_sum(&within), means, &self.sums.stats, &overall[0]);
+        Ok(undivided.map(|undivided| [within, vec![undivided]].concat()))
+    }
+
+    /// Makes the last pass, for the losses and any labels.
+    fn measure(&mut self, means: &Centres, overall: Centres) -> Result<(Vec<f64>, Vec<u32>)> {
         self.window = None;
-        let (space, with_labels) = (self.space, self.settings.with_labels);
-        let (means, overall) = (space.centres(&self.sums)?, space.centres(&undivided(&self.sums)?)?);
-        let mut labels = buffer::with_capacity(if with_labels { space.layout.rows as usize } else { 0 })?;
-        let mut within = vec![0.0; means.count() + 1];
+        let with_labels = self.settings.with_labels;
+        let mut labels = buffer::with_capacity(if with_labels { self.space.layout.rows as usize } else { 0 })?;
+        let mut losses = vec![0.0; means.count() + 1];
         let task = Task::Finish { means: means.try_clone()?, overall, with_labels };
-        self.pool.ask(&Request::Label(self.labelling, task), &mut |reply| {
-            within.iter_mut().zip(reply.losses).for_each(|(sum, loss)| *sum += loss);
+        self.pool.ask(&Request::Label(self.labelling.clone(), task), &mut |reply| {
+            losses.iter_mut().zip(reply.losses).for_each(|(sum, loss)| *sum += loss);
             labels.extend(reply.labels);
             Ok(())
         })?;
+        Ok((losses, labels))
+    }
+
+    fn finish(mut self, convergence: Convergence) -> Result<Model> {
+        let space = self.space;
+        let (means, overall) = (space.centres(&self.sums)?, space.centres(&undivided(&self.sums)?)?);
+        let (mut within, mut labels) = match self.known_losses(&means, &overall)? {
+            // Asking for the labels must not change the last digits of the losses.
+            Some(losses) if self.settings.with_labels => (losses, self.measure(&means, overall)?.1),
+            Some(losses) => (losses, Vec::new()),
+            None => self.measure(&means, overall)?,
+        };
         for Refilled { row, position, from, to } in self.refilled {
             within[from] = (within[from] - space.unpack(row)?.losses(&means, |_| from, self.runtime)?[from]).max(0.0);
             position.and_then(|position| labels.get_mut(position)).into_iter().for_each(|label| *label = to as u32);
@@ -236,23 +283,12 @@ impl Clustering for Descent<'_> {
         let spreads_ties = is_first && is_given && !self.space.layout.geometry.distance().is_kmeans();
         self.labelling = Labelling { centres, spreads_ties };
         self.refilled.clear();
-        if let Some(window) = &mut self.window {
-            self.lags = !window.holds(self.space, &self.labelling.centres);
-            // A start of our own has no course to keep to. The total falls even while other rows lag, so they
-            // can wait until the close rows have come to rest.
-            if !self.lags || !is_given {
-                self.has_moved = window.follow(&self.labelling.centres, self.runtime)? > 0;
-                self.sums = window.sums();
-                if !self.lags || self.has_moved && !self.sums.has_empty_cluster() && !self.is_within_tolerance()? {
-                    return Ok(());
-                }
-            }
+        match &self.window {
+            Some(window) if window.holds(self.space, &self.labelling.centres) => self.follow(),
+            Some(_) if !is_given => self.run_ahead(),
+            _ if !is_given => self.read(0.0),
+            _ => self.read(if is_first { f64::INFINITY } else { step }),
         }
-        self.read(match (is_given, is_first) {
-            (false, _) => 0.0,
-            (true, true) => f64::INFINITY,
-            (true, false) => step,
-        })
     }
 
     fn refill(&mut self) -> Result<usize> {

@@ -35,8 +35,8 @@ pub enum Task {
     /// Send rows, each with the chance `weight * (by_cluster[label] + loss / sure_loss)`, up to 1, and with its
     /// weight divided by that. More than `most` need not be sent.
     Draw { by_cluster: Vec<f64>, sure_loss: f64, seed: u64, most: usize },
-    /// Send the rows whose runner-up is less than `margin` further than their own centre, and the sums of the
-    /// others. Above `most` such rows the reply is of no use, and one more than that will do.
+    /// Send the rows whose runner-up is less than `margin` further than their own centre, and the sums and
+    /// losses of the others. Above `most` such rows the reply is of no use, and one more than that will do.
     Sift { margin: f64, most: usize },
     /// Send the `count` rows that gain most by leaving their clusters, with their positions.
     Leavers { means: Centres, stats: Vec<ClusterStats>, count: usize },

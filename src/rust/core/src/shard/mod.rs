@@ -12,6 +12,7 @@
 mod descent;
 mod layout;
 mod message;
+mod momentum;
 mod piece;
 mod seeding;
 mod window;

@@ -61,6 +61,7 @@ impl Shard {
                 let close = (0..).zip(&labels).filter(|&(_, &label)| label == LEFT_OUT).map(|(row, _)| row);
                 reply.rows = self.pack(&close.take(most + 1).collect::<Vec<_>>())?;
                 reply.sums = Some(self.sums(&labels, centres.count(), runtime)?);
+                reply.losses = self.losses(centres, |row| labels[row] as usize, runtime)?;
             }
             Task::Leavers { means, stats, count } => {
                 reply.positions = self.leavers(&mut labels, means, stats, *count, runtime)?;

@@ -9,6 +9,9 @@ use crate::{with_rows, Centres, KMeans, Result, Runtime, Seeding};
 /// The searched sample is this many times what a search needs, so that its centres are all but final.
 const GENEROSITY: usize = 50;
 
+/// A sample costs little to search, and its start is all that the passes will get.
+const ZEAL: f64 = 4.0;
+
 /// An even sample, or all rows if they are few.
 pub fn pilot(pool: &mut dyn Pool, space: &Space, settings: &Settings) -> Result<Shard> {
     let share = (settings.pilot_rows() as f64 / space.layout.rows as f64).min(1.0);
@@ -29,8 +32,8 @@ pub fn start(
             return space.enter(given.view());
         }
         let params = KMeans::params(settings.clusters).distance(space.layout.geometry.distance());
-        let kmeans =
-            params.effort(settings.effort).starts(settings.starts, Seeding::PlusPlus { candidates: None }).check()?;
+        let seeding = Seeding::PlusPlus { candidates: None };
+        let kmeans = params.effort(ZEAL * settings.effort).starts(settings.starts, seeding).check()?;
         space.enter(kmeans.fit_prepared(&sample.data, &mut generator(settings.seed, 0), runtime)?.centres.view())
     };
     let distinct = with_rows!(&pilot.data.rows, |rows| distinct::all(rows, runtime))?;

@@ -18,6 +18,8 @@ pub struct Window {
     origin: Centres,
     margin: f64,
     settled: Sums,
+    /// About `origin`.
+    settled_losses: Vec<f64>,
     close: Option<(Shard, Followed)>,
 }
 
@@ -39,8 +41,10 @@ impl Window {
     ) -> Result<Option<Self>> {
         let origin = labelling.centres.try_clone()?;
         let (mut settled, mut close, mut count) = (Sums::empty(origin.count(), origin.dim())?, Parcel::default(), 0);
+        let mut settled_losses = vec![0.0; origin.count()];
         pool.ask(&Request::Label(labelling.clone(), Task::Sift { margin, most }), &mut |reply| {
             reply.sums.iter().for_each(|sums| settled.merge(sums));
+            settled_losses.iter_mut().zip(reply.losses).for_each(|(sum, loss)| *sum += loss);
             count += reply.rows.count();
             if count <= most {
                 close.append(&reply.rows)
@@ -54,9 +58,9 @@ impl Window {
         if settled.stats.iter().map(|stats| stats.size as u64).sum::<u64>() + count as u64 != space.layout.rows {
             return Err(ROWS_CHANGED);
         }
-        let followed = Followed { assignment: NearestCentre::new(count, origin.count())?, sums: None };
+        let followed = Followed { assignment: NearestCentre::new(count)?, sums: None };
         let close = (count > 0).then(|| space.unpack(close)).transpose()?.map(|rows| (rows, followed));
-        let mut window = Self { origin, margin, settled, close };
+        let mut window = Self { origin, margin, settled, settled_losses, close };
         window.follow(&labelling.centres, runtime)?;
         Ok(Some(window))
     }
@@ -80,6 +84,26 @@ impl Window {
             all.merge(&shard.in_shared_unit(sums.clone()));
         }
         all
+    }
+
+    /// Each cluster's sum of squares about its mean, under k-means. `None` where rounding would show in it.
+    pub fn within(&self, means: &Centres, runtime: &Runtime) -> Result<Option<Vec<f64>>> {
+        let of_close = |(shard, followed): &(Shard, Followed)| {
+            shard.losses(means, |row| followed.assignment.labels()[row] as usize, runtime)
+        };
+        let of_close = self.close.as_ref().map_or_else(|| Ok(vec![0.0; means.count()]), of_close)?;
+        let of_cluster = |cluster: usize| {
+            let (mass, mut gross) = (self.settled.stats[cluster].mass, 0.0);
+            let mut within = of_close[cluster] + self.settled_losses[cluster];
+            for ((from, to), total) in
+                self.origin[cluster].iter().zip(&means[cluster]).zip(&self.settled.totals[cluster])
+            {
+                within += (from - to) * (2.0 * total - mass * (from + to));
+                gross += (from - to).abs() * mass * (from.abs() + to.abs());
+            }
+            (gross <= 100.0 * within).then_some(within)
+        };
+        Ok((0..means.count()).map(of_cluster).collect())
     }
 }
 
