@@ -9,8 +9,6 @@ no_scaling <- list(center = 0, scale = 1)
 standardise <- function(table) {
   scaling <-
     as_scaling(if (identical(table$distance, "cells")) finite_moments(table) else table_moments(table), table$sparse)
-  # The copies of the columns are garbage by now, and would lie beside the engine's own.
-  if (!table$sparse && as.double(table$height) * table$width > 4e6) gc(full = FALSE)
   table$is_standardised <- TRUE
   with_scaling(table, if (is.null(table$encoding)) scaling else scale_levels(table, scaling))
 }
@@ -75,8 +73,12 @@ table_moments <- function(table) {
   n <- rows_in_use(table)
   columns <- seq_len(table$width)
   each <- max(1L, 50000L %/% n)
+  # The copies are garbage at once. Left to pile up, they would lie beside the engine's own.
+  between_collections <- ceiling(max(2e6 / n, table$width / 12))
   moments <- do.call(rbind, lapply(columns[(columns - 1L) %% each == 0L], function(first) {
-    plain_moments(table_values(table, first:min(first + each - 1L, table$width)), n)
+    last <- min(first + each - 1L, table$width)
+    if (last %/% between_collections > (first - 1L) %/% between_collections) on.exit(gc(full = FALSE))
+    plain_moments(table_values(table, first:last), n)
   }))
   is_safe <- moments[, 2L] > 1e-9 * abs(moments[, 1L]) & moments[, 2L] > 1e-100 & moments[, 2L] < 1e100
   unsafe <- columns[is.na(is_safe) | !is_safe]
