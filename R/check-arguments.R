@@ -81,7 +81,10 @@ check_dots_empty <- function(..., .ignored = NULL) {
   entry <- entry_frame()
   callers <- c(sys.function(entry), sys.function(sys.parent()))
   meant <- meant_argument(labels[[1L]], unlist(lapply(callers, argument_names)))
-  spelling <- "Check the spelling. Arguments that stand after `...` need their full names."
+  spelling <- switch(labels[[1L]],
+    seed = , random_state = "For the same result every time, call `set.seed()` first.",
+    "Check the spelling. Arguments that stand after `...` need their full names."
+  )
   abort(
     "argument", "Unknown argument", if (length(labels) > 1L) "s", ": ", enumerate(labels), ".",
     hint = if (is.na(meant)) spelling else paste0("For `", labels[[1L]], "`, did you mean `", meant, "`?")

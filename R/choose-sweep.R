@@ -34,9 +34,9 @@ as_sweep <- function(table, k, arguments, draws_for_one) {
 #' @return The table to cluster.
 #' @noRd
 sweep_table <- function(x, arguments) {
+  distance <- check_choice(arguments$distance, distances, "distance")
   training_table(
-    x, arguments$weights, arguments$scale, arguments$na.rm, check_distance(arguments$distance), arguments$columns,
-    arguments$column_weights
+    x, arguments$weights, arguments$scale, arguments$na.rm, distance, arguments$columns, arguments$column_weights
   )
 }
 

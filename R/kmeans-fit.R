@@ -46,8 +46,9 @@
 #' `"auto"` runs Hartigan-Wong from the starts that `kmeans()` would draw. It then looks for centres of the best start
 #' that would do more good elsewhere, and moves them. If that finds no total that is lower by more than 1e-10,
 #' relative, the result is that of `kmeans()`, labels included. The search draws nothing from R's generator, and is
-#' skipped if `iter.max` cut the best start short. With one column it returns the proven optimum, whatever `iter.max`.
-#' Where Hartigan-Wong does not apply, as the next section shows, `"auto"` runs Lloyd and the same search.
+#' skipped if `iter.max` cut the best start short. With one column it returns the proven optimum, whatever `iter.max`,
+#' and on long data may cut a single start short to get there. Where Hartigan-Wong does not apply, as the next section
+#' shows, `"auto"` runs Lloyd and the same search.
 #'
 #' `"Hartigan-Wong"`, `"Lloyd"` and `"MacQueen"` make the very moves that they make in `kmeans()`.
 #'
@@ -74,9 +75,9 @@
 #' | `trim` | `"Lloyd"` | `size` |
 #'
 #' @section Differences from kmeans():
-#' `rkmeans()` differs only where `kmeans()` fails its user. It runs to convergence by default, never abandons
-#' Hartigan-Wong's quick stage, moves an empty cluster's centre to the row that gains most, and keeps its digits on data
-#' of extreme size or offset. `vignette("coming-from-kmeans")` has the full list.
+#' `rkmeans()` differs only where `kmeans()` fails its user. It runs to convergence by default, never returns an
+#' abandoned run of Hartigan-Wong, moves an empty cluster's centre to the row that gains most, and keeps its digits on
+#' data of extreme size or offset. `vignette("coming-from-kmeans")` has the full list.
 #'
 #' @return An object of class `c("rkmeans", "kmeans")`, with the components of a [stats::kmeans()] result: `cluster`,
 #'   `centers`, `totss`, `withinss`, `tot.withinss`, `betweenss`, `size`, `iter` and `ifault`. It is plain data, and can
@@ -128,7 +129,7 @@ rkmeans <- function(x, centers, iter.max = 1000L, nstart = 1L,
   # Defaults skip their checks, which a small fit would notice.
   if (!missing(trace)) trace <- if (is_number(trace)) trace > 0 else check_flag(trace)
   record <- if (!missing(history) && check_flag(history)) "labels" else if (trace) "course" else "nothing"
-  distance <- if (missing(distance)) "euclidean" else check_distance(distance)
+  distance <- if (missing(distance)) "euclidean" else check_choice(distance, distances)
   table <- training_table(x, weights, scale, na.rm, distance, columns, column_weights)
   given <- if (!is_cluster_count(centers)) check_centers(centers, table)
   k <- if (is.null(given)) check_count(centers) else nrow(given)

@@ -11,6 +11,9 @@ seeding_aliases <- c(kmeanspp = "kmeans++", `k-means++` = "kmeans++", randomcent
 as_method <- function(algorithm, iter.max, effort = 1) {
   # A function that wraps `kmeans()` may pass its default on.
   if (length(algorithm) == 4L && identical(algorithm, kmeans_algorithms)) algorithm <- "Hartigan-Wong"
+  if (length(algorithm) == 1L && is.character(algorithm) && grepl("^k-?means(pp|\\+\\+)$", algorithm)) {
+    abort("argument", 'K-means++ is a way to start, and no `algorithm`. Pass `init = "kmeans++"`.')
+  }
   list(
     algorithm = check_choice(algorithm, algorithms),
     iter.max = check_count(iter.max),

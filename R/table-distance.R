@@ -8,13 +8,6 @@ dense_distances <- c(median_distances, "mahalanobis")
 # The distances whose loss is the square of what `predict()` reports.
 squared_distances <- c("euclidean", "mahalanobis")
 
-#' @param distance As the user gave it.
-#' @return A string.
-#' @noRd
-check_distance <- function(distance) {
-  if (identical(distance, distances)) "euclidean" else check_choice(distance, distances)
-}
-
 #' @param fit A list from `as_fit()`.
 #' @return A string: the name of its distance, which is `"other"` where only flexclust can measure it.
 #' @noRd

@@ -185,7 +185,10 @@ apply_coding <- function(values, coding, title, height) {
   )
   if (is.null(numbers) || NROW(numbers) != height) {
     kind <- c(number = "numbers", date = "dates", time = "date-times", duration = "durations")[coding$kind]
-    abort("data", title, " must hold ", if (is.na(kind)) "levels" else kind, ", but it is ", describe(values), ".")
+    abort(
+      "data", title, " must hold ", if (is.na(kind)) "levels" else kind, ", but it is ", describe(values), ".",
+      hint = switch(coding$kind, date = "Convert it with `as.Date()`.", time = "Convert it with `as.POSIXct()`.")
+    )
   }
   numbers
 }

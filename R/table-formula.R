@@ -12,7 +12,8 @@ as_variables <- function(columns, x) {
     return(list(code = sapply(unique(columns), as.name, simplify = FALSE), inputs = unique(columns), bindings = list()))
   }
   if (!inherits(columns, "formula") || length(columns) != 2L) {
-    abort_argument("columns", "column names, or a one-sided formula such as `~ . - id + log(income)`", columns)
+    hint <- if (inherits(columns, "formula")) "Clustering has no response, so leave out the left side."
+    abort_argument("columns", "column names, or a one-sided formula such as `~ . - id + log(income)`", columns, hint)
   }
   code <- formula_variables(columns, x)
   bindings <- list()
@@ -28,11 +29,18 @@ as_variables <- function(columns, x) {
       bindings <- bind_names(setdiff(all.names(call), intersect(all.vars(call), names(x))), home, bindings)
     }
   }
-  inputs_of <- function(code) intersect(unlist(lapply(code, all.vars)), names(x))
-  variables <- list(code = code, inputs = inputs_of(code), bindings = bindings)
-  factors <- Filter(is.factor, unclass(x)[inputs_of(code[is_call])])
+  variables <- list(code = code, inputs = inputs_of(code, names(x)), bindings = bindings)
+  factors <- Filter(is.factor, unclass(x)[inputs_of(code[is_call], names(x))])
   if (length(factors) > 0L) variables$input_levels <- lapply(factors, function(column) column[0L])
   variables
+}
+
+#' @param code A list of symbols and calls.
+#' @param columns Character vector: the names of a table's columns.
+#' @return A character vector: those that the code reads.
+#' @noRd
+inputs_of <- function(code, columns) {
+  intersect(unlist(lapply(code, all.vars)), columns)
 }
 
 #' @param formula A one-sided formula.
@@ -136,7 +144,7 @@ check_row_wise <- function(variables, data, values, height) {
     is_number <- is.numeric(column) && is.null(dim(column))
     c(if (is.null(dim(column))) match(TRUE, is.na(column)), if (is_number) c(which.min(column), which.max(column)))
   }
-  read <- data[intersect(variables$inputs, unlist(lapply(variables$code, all.vars)))]
+  read <- data[inputs_of(variables$code, variables$inputs)]
   singles <- utils::head(setdiff(c(1L, height, unlist(lapply(read, telling))), NA), 60L)
   for (rows in if (length(variables$code) > 0L) c(singles, list(unique(round(seq(1, height, length.out = 7L)))))) {
     alone <- suppressWarnings(evaluate_variables(variables, lapply(data[variables$inputs], take, rows), "x"))

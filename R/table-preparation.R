@@ -23,7 +23,8 @@ kept_preparation <- function(table, moments = NULL) {
 #' @noRd
 table_for <- function(fit, data, argument) {
   details <- fit$details
-  table <- if (is.null(details$encoding)) {
+  # The centres are encoded already.
+  table <- if (is.null(details$encoding) || identical(data, fit$centers)) {
     as_table(data, argument, like = fit$centers)
   } else {
     encoded_table(data, details$encoding, argument)

@@ -1,6 +1,6 @@
 #' The table that a fit is made from
 #' @param x,weights,scale,na.rm,columns,column_weights As the user gave them to [rkmeans()].
-#' @param distance String from `check_distance()`.
+#' @param distance String: one of `distances`.
 #' @return A table. Rows of weight 0 are not in use, and are listed in `unweighted`.
 #' @noRd
 training_table <- function(x, weights = NULL, scale = NULL, na.rm = FALSE, distance = "euclidean", columns = NULL,
@@ -20,7 +20,7 @@ training_table <- function(x, weights = NULL, scale = NULL, na.rm = FALSE, dista
     table <- drop_unusable(table, also = which(is.na(weights)))
   } else if (!is.null(table$encoding)) {
     # Once it has indicators, a missing level would be reported for each of them.
-    check_complete(table)
+    check_training_complete(table)
   }
   if (scale) table <- standardise(table)
   if (!is.null(column_weights)) table <- weigh_columns(table, column_weights)
@@ -62,6 +62,15 @@ check_distance_suits <- function(distance, table, scale, by_cells, column_weight
   if (!is.null(column_weights) && (takes_distributions || distance == "mahalanobis")) {
     abort_combination("`column_weights`", named, "That distance sets the columns' scales itself.")
   }
+}
+
+#' Like `check_complete()`, where `na.rm = "cells"` may be on offer
+#' @param table A table.
+#' @noRd
+check_training_complete <- function(table) {
+  has_cells <- is.null(table$distance) && !table$sparse && table$width > 1L
+  cells <- if (has_cells) ', or `na.rm = "cells"` to use the values that they have'
+  check_complete(table, paste0("Use `na.rm = TRUE` to leave those rows out", cells, "."))
 }
 
 #' Leave out the rows that the table's distance cannot measure
@@ -163,7 +172,7 @@ weigh_rows <- function(table, weights, na.rm) {
 #' @noRd
 explain_failure <- function(table, argument = "centers") {
   function(failure) {
-    if (failure$kind == "missing") check_complete(table)
+    if (failure$kind == "missing") if (argument == "centers") check_training_complete(table) else check_complete(table)
     if (failure$kind == "unmeasurable") {
       if (is.null(table$rows)) check_complete(table)
       check_measurable(
@@ -179,8 +188,9 @@ explain_failure <- function(table, argument = "centers") {
 #' @noRd
 abort_too_few_rows <- function(k, distinct, table, argument = "centers") {
   kind <- if (!is.null(table$unweighted)) " of positive weight" else if (!is.null(table$rows)) " with no missing value"
+  what <- switch(table$distance %||% "", cosine = "direction", hellinger = , kl = , wasserstein = "distribution", "row")
   abort(
     "too_few_rows", "`", argument, "` asks for ", count_of(k, "cluster"), ", but `", table$argument, "` has only ",
-    count_of(distinct, "distinct row"), kind, "."
+    count_of(distinct, paste("distinct", what)), kind, "."
   )
 }

@@ -101,8 +101,9 @@ same seed.
 \code{"auto"} runs Hartigan-Wong from the starts that \code{kmeans()} would draw. It then looks for centres of the best start
 that would do more good elsewhere, and moves them. If that finds no total that is lower by more than 1e-10,
 relative, the result is that of \code{kmeans()}, labels included. The search draws nothing from R's generator, and is
-skipped if \code{iter.max} cut the best start short. With one column it returns the proven optimum, whatever \code{iter.max}.
-Where Hartigan-Wong does not apply, as the next section shows, \code{"auto"} runs Lloyd and the same search.
+skipped if \code{iter.max} cut the best start short. With one column it returns the proven optimum, whatever \code{iter.max},
+and on long data may cut a single start short to get there. Where Hartigan-Wong does not apply, as the next section
+shows, \code{"auto"} runs Lloyd and the same search.
 
 \code{"Hartigan-Wong"}, \code{"Lloyd"} and \code{"MacQueen"} make the very moves that they make in \code{kmeans()}.
 
@@ -132,9 +133,9 @@ A pair of arguments that this table does not allow is refused, with a message th
 
 \section{Differences from kmeans()}{
 
-\code{rkmeans()} differs only where \code{kmeans()} fails its user. It runs to convergence by default, never abandons
-Hartigan-Wong's quick stage, moves an empty cluster's centre to the row that gains most, and keeps its digits on data
-of extreme size or offset. \code{vignette("coming-from-kmeans")} has the full list.
+\code{rkmeans()} differs only where \code{kmeans()} fails its user. It runs to convergence by default, never returns an
+abandoned run of Hartigan-Wong, moves an empty cluster's centre to the row that gains most, and keeps its digits on
+data of extreme size or offset. \code{vignette("coming-from-kmeans")} has the full list.
 }
 
 \examples{

@@ -172,7 +172,9 @@ test_that("what needs flexclust is handed over", {
 test_that("bad input gets the errors of rkmeans()", {
   for (x in list(iris, c(six, NA), dist(six), six_rows[0L, ], scale(cbind(six, 1)))) {
     theirs <- expect_error(rkmeans(x, 2L), class = "rkmeans_error")
-    expect_error(rkcca(x, 2L), conditionMessage(theirs), fixed = TRUE, class = class(theirs)[[1L]])
+    # rkcca() has no `na.rm = "cells"` to offer.
+    message <- sub(', or `na.rm = "cells"`[^.]*', "", conditionMessage(theirs))
+    expect_error(rkcca(x, 2L), message, fixed = TRUE, class = class(theirs)[[1L]])
   }
   for (k in list(2.5, NA, -1, factor(3), 2:4, c(1, 1, 1, 3, 3, 3), cbind(c(1, 1)))) {
     expect_error(rkcca(six, k), "`k`", class = "rkmeans_error_argument")

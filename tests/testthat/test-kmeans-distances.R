@@ -63,6 +63,7 @@ test_that("rows that a distance cannot take are counted, left out, or not labell
   x <- rbind(c(1, 2), c(0, 0), c(2, 1), c(-1, 3), c(0, 0), c(5, 1), c(1, 4))
   expect_error(rkmeans(x, 2L, distance = "kl"), "3 rows.*negative values: 1.*Row 4.*zeros: 2.*Row 2.*na.rm")
   expect_error(rkmeans(x, 2L, distance = "cosine"), "2 rows", class = "rkmeans_error_zero_row")
+  expect_error(rkmeans(cbind(1:4, 1:4) / 2, 2L, distance = "cosine"), "only 1 distinct direction")
   expect_error(rkmeans(x[-c(2L, 4L, 5L), ], x[3:4, ], distance = "hellinger"), "Centre 2")
   expect_error(rkmeans(rbind(x, NA), 2L, distance = "wasserstein"), class = "rkmeans_error_missing")
   for (distance in c("cosine", "hellinger", "kl", "wasserstein")) {

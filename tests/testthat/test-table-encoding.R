@@ -163,6 +163,7 @@ test_that("a fit of dates and ranks takes its own centres", {
   fit <- rkmeans(x, 3, columns = ~., scale = TRUE)
   expect_identical(rkmeans(x, fit$centers, columns = ~., scale = TRUE)$cluster, fit$cluster)
   expect_identical(expect_silent(reorder(reorder(fit), by = fit))$cluster, fit$cluster)
+  expect_identical(unname(predict(fit, fit$centers)), 1:3)
 })
 
 test_that("numbers that were read as text are remarked on, however few their values", {
