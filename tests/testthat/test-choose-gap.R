@@ -59,3 +59,20 @@ test_that("degenerate input gets a clear result or error", {
   expect_error(rclusGap(six, K.max = 3, nstarts = 2), "nstarts", class = "rkmeans_error_argument")
   expect_error(rclusGap(six, K.max = 3, weights = 1:6), class = "rkmeans_error_weights")
 })
+
+test_that("the gap of long data is estimated from a sample, and says so", {
+  skip_on_cran()
+  set.seed(1)
+  x <- blobs(26000L, 2L, 2L)
+  halves <- function(points, k) list(cluster = 1L + (points[, 1L] > stats::median(points[, 1L])))
+  whole <- log_dispersions(as_table(x), list(rep(1L, 26000L), halves(x)$cluster), 1)
+  expect_message(own <- rclusGap(x, halves, 2L, B = 2L), "20,000 of the 26,000", class = "rkmeans_message_gap_sample")
+  expect_lt(max(abs(own$Tab[, "logW"] - whole)), 0.02)
+  for (power in 1:2) {
+    engine <- suppressMessages(rclusGap(x, K.max = 2L, B = 2L, d.power = power))
+    box <- bounding_box(x, "scaledPCA")
+    reference <- log_dispersions(as_table(draw_from_box(box, 26000L)), list(rep(1L, 26000L)), power)
+    expect_lt(abs(engine$Tab[[1L, "E.logW"]] - reference), 0.04)
+    if (power == 1L) expect_lt(abs(own$Tab[[1L, "E.logW"]] - reference), 0.04)
+  }
+})

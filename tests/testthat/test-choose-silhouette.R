@@ -124,3 +124,17 @@ test_that("a sweep's silhouette is that of its weighted fits", {
   }
   expect_output(print(widths[[1L]]), "Weighted mean width")
 })
+
+test_that("the silhouette of wide rows keeps its digits, far out and among near copies", {
+  skip_if_not_installed("cluster")
+  set.seed(1)
+  x <- blobs(150L, 70L, 3L) + 1e5
+  x <- rbind(x, x + stats::rnorm(length(x), sd = 1e-7), x[1:20, ])
+  for (labels in list(rep(1:3, length.out = 320L), c(1:150, 1:150, 1:20))) {
+    widths <- rsilhouette(labels, x)[, "sil_width"]
+    expect_equal(unname(widths), cluster::silhouette(labels, dist(x))[, "sil_width"], tolerance = 1e-12)
+    for (simd in c("avx2", "portable")) {
+      expect_identical(withr::with_options(list(rkmeans.simd = simd), rsilhouette(labels, x)[, "sil_width"]), widths)
+    }
+  }
+})

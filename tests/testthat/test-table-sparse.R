@@ -61,3 +61,22 @@ test_that("what would destroy sparsity says so, and missing values are found", {
   expect_error(rkmeans(x[, 2L, drop = FALSE], 2L, scale = TRUE), class = "rkmeans_error_missing")
   expect_identical(split_of(rkmeans(x, 2L, na.rm = TRUE)$cluster), "1112NA2")
 })
+
+test_that("empty sparse columns change nothing, and keep their place in the centres", {
+  skip_if_not_installed("Matrix")
+  set.seed(1)
+  stored <- sparse_topics(200L, 30L, 3L)
+  x <- Matrix::sparseMatrix(integer(), integer(), x = numeric(), dims = c(200L, 90L))
+  x[, 3L * (1:30)] <- stored
+  starts <- as.matrix(x[1:3, ])
+  # A starting centre may lie outside the stored columns.
+  starts[1L, 1L] <- 0.5
+  options <- list(list(3L), list(3L, scale = TRUE), list(3L, distance = "cosine"), list(starts, history = TRUE))
+  for (more in options) {
+    fit <- \(x) withr::with_seed(1L, suppressMessages(do.call(rkmeans, c(list(x), more))))
+    fits <- list(fit(x), fit(as.matrix(x)))
+    expect_identical(parity_breaks(fits[[1L]], fits[[2L]]), character())
+    expect_equal(fits[[1L]]$history, fits[[2L]]$history)
+    expect_identical(predict(fits[[1L]], x), predict(fits[[2L]], as.matrix(x)))
+  }
+})
