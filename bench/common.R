@@ -98,11 +98,12 @@ peer_python <- function() {
   python
 }
 
+best_simd <- function() withr::with_options(list(rkmeans.simd = NULL), rkmeans:::call_rust("describe_session")$simd)
+
 # The peers' environment. The OpenBLAS that some wheels bundle falls back to SSE on processors newer than itself, and is
 # then three to four times too slow, so it is told which kernels to use.
 peer_variables <- function() {
-  simd <- withr::with_options(list(rkmeans.simd = NULL), rkmeans:::call_rust("describe_session")$simd)
-  kernels <- unname(c(avx512 = "SkylakeX", avx2 = "Haswell")[simd])
+  kernels <- unname(c(avx512 = "SkylakeX", avx2 = "Haswell")[best_simd()])
   c(OPENBLAS_CORETYPE = kernels, OPENBLAS_L2_SIZE = NA, LD_LIBRARY_PATH = NA, OMP_NUM_THREADS = threads)
 }
 

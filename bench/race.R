@@ -25,10 +25,10 @@ by_turns <- function(runners, rounds = 3L) {
   vapply(times, stats::median, 0)
 }
 
-# Runners for our call as it is, and with AVX-512 off.
+# Runners for our call as it is, and with AVX-512 off. That has no time on a processor without it.
 our_runners <- function(call, name = "ours") {
-  on <- \(simd) \() withr::with_options(list(rkmeans.simd = simd), turn(call))
-  stats::setNames(list(on(NULL), on("avx2")), paste0(name, c("", "_avx2")))
+  without <- \() if (best_simd() == "avx512") withr::with_options(list(rkmeans.simd = "avx2"), turn(call)) else NA_real_
+  stats::setNames(list(\() turn(call), without), paste0(name, c("", "_avx2")))
 }
 
 # Starts bench/race.py, and returns a function that sends it a request and returns its answer.
