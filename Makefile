@@ -1,8 +1,6 @@
 # Every target sets up what it needs, under the git-ignored .build/.
 WITH_R = tools/with-r
 MANIFEST = --manifest-path src/rust/Cargo.toml
-# The AVX-512 kernels need Rust 1.89, as in `configure`.
-FEATURES = $(shell $(WITH_R) rustc --version | awk -F . '$$2 >= 89 { print "--features=rkmeans-core/avx512" }')
 
 export RKMEANS_TARGET_DIR ?= $(CURDIR)/.build/target
 export CARGO_TARGET_DIR = $(RKMEANS_TARGET_DIR)
@@ -19,7 +17,7 @@ test: test-rust test-r
 
 # `recheck` measures every row that a bound has skipped, and fails if the skip was wrong.
 test-rust:
-	$(WITH_R) cargo test $(MANIFEST) --package rkmeans-core $(FEATURES) --features=recheck
+	$(WITH_R) cargo test $(MANIFEST) --package rkmeans-core --features=recheck
 
 # FILTER=parity runs only the test files whose names match.
 test-r: install
@@ -39,7 +37,7 @@ docs: install
 lint: install
 	$(WITH_R) cargo fmt $(MANIFEST) --all --check
 	$(WITH_R) cargo check $(MANIFEST) --workspace
-	$(WITH_R) cargo clippy $(MANIFEST) --workspace --all-targets $(FEATURES) -- --deny warnings
+	$(WITH_R) cargo clippy $(MANIFEST) --workspace --all-targets -- --deny warnings
 	RUSTDOCFLAGS="--deny warnings" $(WITH_R) cargo doc $(MANIFEST) --package rkmeans-core --no-deps
 	$(WITH_R) Rscript tools/import-cycles.R
 	$(WITH_R) Rscript tools/lint.R

@@ -15,7 +15,7 @@ jobs:
       matrix:
         include:
           - {os: ubuntu-latest, rust: stable}
-          - {os: ubuntu-latest, rust: "1.84"}
+          - {os: ubuntu-latest, rust: "1.100"}
           - {os: ubuntu-24.04-arm, rust: stable}
           - {os: macos-latest, rust: stable}
           - {os: windows-latest, rust: stable-x86_64-pc-windows-msvc}

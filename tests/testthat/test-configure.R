@@ -14,7 +14,7 @@ write_tool <- function(path, ...) {
 }
 
 # Returns a folder, of which only `bin` is on the PATH. That has no `uname`, no `xz` and no Rust.
-local_machine <- function(system = linux, rustc = "1.84.0", cargo = rustc, targets = NULL, links = TRUE,
+local_machine <- function(system = linux, rustc = "1.100.0", cargo = rustc, targets = NULL, links = TRUE,
                           frame = parent.frame()) {
   machine <- withr::local_tempdir(.local_envir = frame)
   at <- function(...) file.path(machine, ...)
@@ -81,8 +81,8 @@ test_that("Rust that is missing, broken or too old is refused, with the remedy",
     unlink(path)
     expect_refusal(machine, paste(tool, "was not found"), "https://rustup.rs")
   }
-  expect_refusal(local_machine(cargo = "1.83.0"), "cargo 1.83.0", "too old", "rustup update")
-  expect_refusal(local_machine(rustc = "1.9.0", cargo = "1.84.0"), "rustc 1.9.0 is too old")
+  expect_refusal(local_machine(cargo = "1.99.0"), "cargo 1.99.0", "too old", "rustup update")
+  expect_refusal(local_machine(rustc = "1.9.0", cargo = "1.100.0"), "rustc 1.9.0 is too old")
 })
 
 test_that("the oldest Rust is the same in configure, DESCRIPTION and Cargo's manifest", {
@@ -91,9 +91,10 @@ test_that("the oldest Rust is the same in configure, DESCRIPTION and Cargo's man
   expect_contains(readLines(file.path(sources, "src", "rust", "Cargo.toml")), sprintf('rust-version = "%s"', oldest))
 })
 
-test_that("AVX-512 is asked only of a Rust that has it", {
-  expect_match(build(local_machine(rustc = "1.88.0")), "^cargo build --release .*/target with <>$")
-  for (version in c("1.89.0", "1.100.0-nightly")) expect_match(build(local_machine(rustc = version)), "avx512")
+test_that("on Linux, a Rust that is new enough builds for its own target", {
+  for (version in c("1.100.0", "1.102.0-nightly")) {
+    expect_match(build(local_machine(rustc = version)), "^cargo build --release .*/target with <>$")
+  }
 })
 
 test_that("on Windows, rustup's default is refused with the command that mends it", {

@@ -2,7 +2,7 @@
 
 use extendr_api::prelude::*;
 use rkmeans_core::report::{self, Placement};
-use rkmeans_core::{with_rows, Algorithm, Distance};
+use rkmeans_core::{Algorithm, Distance, with_rows};
 
 use crate::failure::Outcome;
 use crate::fit::write_model;

@@ -1,11 +1,11 @@
 //! The routines behind `choose_k()`, `rsilhouette()` and `rclusGap()`.
 
 use extendr_api::prelude::*;
-use rkmeans_core::diagnostics::gap::{self, Reference};
-use rkmeans_core::diagnostics::silhouette;
 use rkmeans_core::Sweep;
 use rkmeans_core::Swept;
-use rkmeans_core::{with_rows, Distance, History, KMeans, Partition, Sampler};
+use rkmeans_core::diagnostics::gap::{self, Reference};
+use rkmeans_core::diagnostics::silhouette;
+use rkmeans_core::{Distance, History, KMeans, Partition, Sampler, with_rows};
 
 use crate::failure::Outcome;
 use crate::fit::write_model;

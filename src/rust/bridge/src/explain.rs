@@ -1,8 +1,8 @@
 //! The routine behind `explain_clusters()`.
 
 use extendr_api::prelude::*;
-use rkmeans_core::summary::{self, ColumnSummary};
 use rkmeans_core::Partition;
+use rkmeans_core::summary::{self, ColumnSummary};
 
 use crate::input::Input;
 use crate::{output, session, values};

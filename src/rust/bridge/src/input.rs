@@ -4,7 +4,7 @@ use extendr_api::prelude::*;
 use ndarray::ArrayView2;
 use rkmeans_core::data::{Borrowed, Column, SparseTable, Standardise, Table, Weights};
 use rkmeans_core::distance::{Geometry, Prepared};
-use rkmeans_core::{buffer, Distance, Runtime};
+use rkmeans_core::{Distance, Runtime, buffer};
 
 use crate::failure::Outcome;
 use crate::settings::{read_distance, read_moments};
@@ -90,7 +90,7 @@ impl<'a> Input<'a> {
     fn sparse_columns(&self) -> Outcome<Vec<(&[i32], &[f64])>> {
         let (starts, rows) = (values::integers(&self.blocks[0])?, values::integers(&self.blocks[1])?);
         let entries = values::doubles(&self.blocks[2])?;
-        let spans = starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize);
+        let spans = starts.array_windows().map(|&[start, end]| start as usize..end as usize);
         Ok(buffer::collect(spans.map(|span| (&rows[span.clone()], &entries[span])))?)
     }
 

@@ -6,7 +6,7 @@ use rkmeans_core::distance::Moments;
 use rkmeans_core::{Error, LEFT_OUT};
 
 use crate::failure::Outcome;
-use crate::r_api::{catching, Rf_allocVector, Sexp, INTEGER, RAW, REAL};
+use crate::r_api::{INTEGER, RAW, REAL, Rf_allocVector, Sexp, catching};
 
 /// The guard takes some microseconds, which a small fit would notice.
 const GUARDED_LENGTH: usize = 1 << 16;

@@ -6,7 +6,7 @@ use extendr_api::Robj;
 
 pub type Sexp = *mut c_void;
 
-extern "C" {
+unsafe extern "C" {
     pub static R_NamesSymbol: Sexp;
     pub static R_NilValue: Sexp;
 
@@ -43,18 +43,14 @@ extern "C" {
 /// This must be R's thread, and `body` must neither panic nor hold anything that needs dropping.
 pub unsafe fn catching(mut body: &dyn Fn() -> Sexp) -> Result<Robj, Robj> {
     unsafe extern "C" fn call(body: *mut c_void) -> Sexp {
-        (*body.cast::<&dyn Fn() -> Sexp>())()
+        unsafe { (*body.cast::<&dyn Fn() -> Sexp>())() }
     }
     unsafe extern "C" fn keep(condition: Sexp, has_failed: *mut c_void) -> Sexp {
-        *has_failed.cast() = true;
+        unsafe { *has_failed.cast() = true };
         condition
     }
     let mut has_failed = false;
-    let value = R_tryCatchError(call, (&raw mut body).cast(), keep, (&raw mut has_failed).cast());
-    let value = Robj::from_sexp(value.cast());
-    if has_failed {
-        Err(value)
-    } else {
-        Ok(value)
-    }
+    let value = unsafe { R_tryCatchError(call, (&raw mut body).cast(), keep, (&raw mut has_failed).cast()) };
+    let value = unsafe { Robj::from_sexp(value.cast()) };
+    if has_failed { Err(value) } else { Ok(value) }
 }

@@ -4,8 +4,8 @@
 use std::collections::HashSet;
 use std::ffi::c_void;
 
-use rkmeans_core::random;
 use rkmeans_core::Sampler;
+use rkmeans_core::random;
 use rkmeans_core::{Error, Result};
 
 use crate::r_api::{GetRNGstate, PutRNGstate, R_ToplevelExec, R_unif_index};
@@ -24,7 +24,7 @@ pub struct RSampler {
 impl Sampler for RSampler {
     fn sample(&mut self, population: usize, size: usize) -> Result<Vec<u32>> {
         unsafe extern "C" fn open(_: *mut c_void) {
-            GetRNGstate();
+            unsafe { GetRNGstate() }
         }
         // SAFETY: this is R's thread. R shows the error if `.Random.seed` is corrupt, and returns.
         self.is_open = self.is_open || unsafe { R_ToplevelExec(open, std::ptr::null_mut()) } != 0;

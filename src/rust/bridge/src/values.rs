@@ -5,12 +5,12 @@ use std::ffi::CStr;
 
 use extendr_api::prelude::*;
 use ndarray::{ArrayView2, ShapeBuilder};
-use rkmeans_core::{buffer, LEFT_OUT};
+use rkmeans_core::{LEFT_OUT, buffer};
 
 use crate::failure::{Failure, Outcome};
 use crate::r_api::{
-    catching, R_NamesSymbol, R_NilValue, Rf_getAttrib, Rf_xlength, Sexp, DATAPTR_OR_NULL, DATAPTR_RO, INTEGER_RO,
-    REAL_RO, R_CHAR, STRING_ELT, STRING_PTR_RO,
+    DATAPTR_OR_NULL, DATAPTR_RO, INTEGER_RO, R_CHAR, R_NamesSymbol, R_NilValue, REAL_RO, Rf_getAttrib, Rf_xlength,
+    STRING_ELT, STRING_PTR_RO, Sexp, catching,
 };
 
 pub fn doubles(vector: &Robj) -> Outcome<&[f64]> {

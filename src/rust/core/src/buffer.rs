@@ -64,7 +64,8 @@ impl<T: Zeroable> Aligned<T> {
         let start = buffer.as_ptr().align_offset(CACHE_LINE).min(Self::SPARE);
         buffer.resize_with(start, T::zeroed);
         write(&mut buffer.spare_capacity_mut()[..len])?;
-        buffer.set_len(start + len);
+        // SAFETY: the caller vouches that `write` has filled them all.
+        unsafe { buffer.set_len(start + len) };
         buffer.resize_with(start + len + padding, T::zeroed);
         Ok(Self { buffer, start })
     }

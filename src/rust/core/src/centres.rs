@@ -5,7 +5,7 @@ use std::slice::{ChunksExact, ChunksExactMut};
 
 use ndarray::ArrayView2;
 
-use crate::{buffer, Result};
+use crate::{Result, buffer};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Centres {

@@ -93,7 +93,7 @@ pub use error::{Error, Result};
 pub use fit::{Algorithm, Arithmetic, Snapshot, Sweep};
 pub use init::Seeding;
 pub use model::{Assigner, History, KMeans, Model, Params, Swept};
-pub use partition::{Partition, LEFT_OUT};
+pub use partition::{LEFT_OUT, Partition};
 pub use random::Sampler;
 pub use runtime::{Progress, Runtime};
 pub use simd::Isa;

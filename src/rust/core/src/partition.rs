@@ -1,7 +1,7 @@
 //! Rows divided into clusters, however that came about.
 
 use crate::data::Weights;
-use crate::{buffer, Result};
+use crate::{Result, buffer};
 
 /// The label of a row that belongs to no cluster.
 pub const LEFT_OUT: u32 = u32::MAX;
@@ -19,7 +19,7 @@ impl<'a> Partition<'a> {
     }
 
     /// The rows that are not left out, each with its cluster.
-    pub fn labelled(&self) -> impl Iterator<Item = (u32, usize)> + 'a {
+    pub fn labelled(&self) -> impl Iterator<Item = (u32, usize)> + use<'a> {
         (0..).zip(self.labels).filter(|&(_, &label)| label != LEFT_OUT).map(|(row, &label)| (row, label as usize))
     }
 

@@ -3,7 +3,7 @@
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 
 use crate::data::{CentreIndex, Frame, InPlace, InPlaceMeans, Rows, Sparse, SparseTable, Table, Weights};
-use crate::nearest::{nanos_per_row, task_rows, Finder, Surveyor};
+use crate::nearest::{Finder, Surveyor, nanos_per_row, task_rows};
 use crate::{Result, Runtime};
 
 /// Rows that can be measured against centres, though they need not be finite.

@@ -4,13 +4,13 @@ use ndarray::{Array2, ArrayView2};
 
 use crate::algorithm::assignment::scattered_label;
 use crate::data::{CentreIndex, Rows};
-use crate::distance::{with_family, Prepared};
+use crate::distance::{Prepared, with_family};
 use crate::family::Family;
 use crate::kernel::column_major::{ColumnMajorCentres, Product};
 use crate::kernel::scan::Extent;
 use crate::nearest::{self, map_each_row};
-use crate::solution::{accurate_sum, Solution};
-use crate::{buffer, with_rows, Centres, Partition, Result, Runtime};
+use crate::solution::{Solution, accurate_sum};
+use crate::{Centres, Partition, Result, Runtime, buffer, with_rows};
 
 /// Rows between looks for an interrupt.
 const CHUNK: usize = 1 << 10;

@@ -5,13 +5,13 @@
 //! Weights undo that bias (Bachem, Lucic and Krause 2018, "Scalable k-means clustering via
 //! lightweight coresets").
 
-use rand::Rng;
+use rand::RngExt;
 
 use crate::data::{CentreIndex, Rows, Weights};
 use crate::family::Family;
 use crate::random::Generator;
 use crate::solution::Solution;
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 const CHUNK: usize = 1 << 13;
 

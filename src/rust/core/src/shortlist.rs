@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{buffer, Result};
+use crate::{Result, buffer};
 
 pub trait Candidate: Copy {
     /// A total order in which better candidates come first.

@@ -5,7 +5,7 @@ use crate::family::{Cluster, Family};
 use crate::kernel::row::quick_distance;
 use crate::simd::Isa;
 use crate::sums::{ClusterStats, Sums};
-use crate::{buffer, Centres, Partition, Result, Runtime, LEFT_OUT};
+use crate::{Centres, LEFT_OUT, Partition, Result, Runtime, buffer};
 
 /// Losses are added in chunks of about this many values, whatever the threads.
 const CHUNK_VALUES: usize = 1 << 17;

@@ -1,6 +1,6 @@
 //! Each column's mean in each cluster, read in place from the caller's table.
 
-use crate::data::{power_of_two, Borrowed, Weights};
+use crate::data::{Borrowed, Weights, power_of_two};
 use crate::{Partition, Result, Runtime};
 
 /// What the labelled rows hold in one column. Values that are not finite are missing.
@@ -51,11 +51,7 @@ impl Tally {
     /// The mass that is left without some rows. Counting makes it exactly 0 where none is left.
     fn without(self, some: &[Self]) -> f64 {
         let (count, mass) = some.iter().fold((0, 0.0), |(count, mass), part| (count + part.count, mass + part.mass));
-        if count == self.count {
-            0.0
-        } else {
-            (self.mass - mass).max(0.0)
-        }
+        if count == self.count { 0.0 } else { (self.mass - mass).max(0.0) }
     }
 }
 

@@ -1,11 +1,11 @@
 //! The routines that build a model. Their results are described in `R/recommend-format.R`.
 
 use extendr_api::prelude::*;
+use rkmeans_core::recommend::ReaderIndex;
 use rkmeans_core::recommend::centroid::WordIndex;
 use rkmeans_core::recommend::tokens::{self, Folding, Passage};
-use rkmeans_core::recommend::ReaderIndex;
 
-use super::model::{character_vector, copy, lists_for_r, strings, Record};
+use super::model::{Record, character_vector, copy, lists_for_r, strings};
 use crate::session::run;
 use crate::values::{field, indexes, integers};
 

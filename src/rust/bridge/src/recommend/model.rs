@@ -3,7 +3,7 @@
 use extendr_api::prelude::*;
 use rkmeans_core::recommend::centroid::{Blend, Newcomer, Settings, WordIndex};
 use rkmeans_core::recommend::{Lists, ReaderIndex};
-use rkmeans_core::{buffer, Runtime};
+use rkmeans_core::{Runtime, buffer};
 
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Element};

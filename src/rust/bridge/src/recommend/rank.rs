@@ -2,11 +2,11 @@
 
 use extendr_api::prelude::*;
 use rkmeans_core::recommend::{
-    centroid, lexicographic, recommend, Basis, Histories, Picks, Popularity, Request, Row, User, FULL,
+    Basis, FULL, Histories, Picks, Popularity, Request, Row, User, centroid, lexicographic, recommend,
 };
-use rkmeans_core::{buffer, Runtime};
+use rkmeans_core::{Runtime, buffer};
 
-use super::model::{character_vector, strings, Record};
+use super::model::{Record, character_vector, strings};
 use crate::failure::Outcome;
 use crate::output::{self, NA_INTEGER};
 use crate::session::run;

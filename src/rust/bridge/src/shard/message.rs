@@ -3,7 +3,7 @@
 use extendr_api::prelude::*;
 use rkmeans_core::shard::{Labelling, Parcel, Reply, Request, Task};
 use rkmeans_core::sums::{ClusterStats, Sums};
-use rkmeans_core::{buffer, Centres};
+use rkmeans_core::{Centres, buffer};
 
 use crate::failure::{Failure, Outcome};
 use crate::output;

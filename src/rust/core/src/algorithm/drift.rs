@@ -80,7 +80,7 @@ pub fn margin_left(stored: f32, travel: f32) -> f32 {
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
     use crate::kernel::margins::Margins;

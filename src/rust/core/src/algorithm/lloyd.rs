@@ -2,17 +2,17 @@
 //!
 //! The loop is [`iterate`], and serves rows in memory and in shards alike.
 
+use super::Observer;
 use super::assignment::{Assignment, Changes, Rule, Step};
 use super::refill::refill;
 use super::visited::Visited;
-use super::Observer;
 use crate::data::{CentreIndex, Rows};
 use crate::family::{CentreRule, Family};
 use crate::kernel::BATCH;
 use crate::nearest::Finder;
 use crate::solution::{Convergence, Refined};
 use crate::sums::{Move, Sums};
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer};
 
 /// Labelled rows, wherever they lie.
 pub trait Clustering {

@@ -1,11 +1,11 @@
 //! MacQueen's algorithm: each row in turn goes to its nearest centre, and both means follow at once.
 
-use super::running_means::RunningMeans;
 use super::Observer;
+use super::running_means::RunningMeans;
 use crate::data::{CentreIndex, MovingIndex, Rows};
-use crate::kernel::row::Form;
 use crate::kernel::BATCH;
-use crate::nearest::{self, consecutive, screening_nanos, task_rows, Finder, TwoNearest};
+use crate::kernel::row::Form;
+use crate::nearest::{self, Finder, TwoNearest, consecutive, screening_nanos, task_rows};
 use crate::solution::{Convergence, Refined};
 use crate::{Centres, Result, Runtime};
 

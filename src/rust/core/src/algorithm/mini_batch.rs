@@ -8,20 +8,20 @@
 //! A run takes a few hundred batches. Where the data is only a few batches long, it is quicker to make
 //! every batch of all rows, as bounds then carry over from one to the next.
 
+use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
-use rand::Rng;
 
+use super::Observer;
 use super::assignment::NearestCentre;
 use super::refill::refill;
-use super::Observer;
 use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
-use crate::random::{generator, Generator};
+use crate::random::{Generator, generator};
 use crate::sample::{Repeats, Sample};
 use crate::solution::Solution;
 use crate::solution::{Convergence, Refined};
 use crate::sums::Sums;
-use crate::{buffer, nearest, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer, nearest};
 
 const BATCHES_PER_ITERATION: usize = 10;
 const BATCHES_IN_POOL: usize = 64;

@@ -3,7 +3,7 @@
 use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
 use crate::sums::{ClusterStats, Move, Sums};
-use crate::{buffer, Centres, Result, Runtime, LEFT_OUT};
+use crate::{Centres, LEFT_OUT, Result, Runtime, buffer};
 
 const CHUNK: usize = 1 << 13;
 

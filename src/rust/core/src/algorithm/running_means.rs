@@ -3,8 +3,8 @@
 use super::refill::refill;
 use crate::data::{CentreIndex, MovingIndex, Rows};
 use crate::family::Euclidean;
-use crate::kernel::row::{Form, Step};
 use crate::kernel::Lookup;
+use crate::kernel::row::{Form, Step};
 use crate::sums::{Move, Sums};
 use crate::{Result, Runtime};
 

@@ -1,7 +1,7 @@
 //! The caller's data of either kind, and the working copy that is made of it.
 
 use super::{Dense, Sparse, SparseTable, Table};
-use crate::{buffer, Result};
+use crate::{Result, buffer};
 
 #[derive(Debug, Clone)]
 pub enum Borrowed<'a> {

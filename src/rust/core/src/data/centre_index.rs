@@ -1,10 +1,10 @@
 //! Centres, laid out for measuring their distances from rows.
 
 use super::Dense;
+use crate::kernel::Scores;
 use crate::kernel::pair_distances::PairDistances;
 use crate::kernel::row::Step;
 use crate::kernel::screen::Screen;
-use crate::kernel::Scores;
 use crate::simd::Isa;
 use crate::{Centres, Result};
 

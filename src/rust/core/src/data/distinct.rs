@@ -6,7 +6,7 @@ use foldhash::fast::FixedState;
 
 use super::Rows;
 use crate::simd::prefetch;
-use crate::{buffer, Error, Result, Runtime};
+use crate::{Error, Result, Runtime, buffer};
 
 const CHUNK: usize = 1 << 14;
 

@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
 use crate::kernel::scan::Extent;
-use crate::{buffer, Centres, Result};
+use crate::{Centres, Result, buffer};
 
 /// A column is shifted once it lies this many ranges from zero. The subtraction is then exact.
 const FAR: f64 = 1e6;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::dense::typical_row;
 use super::{CentreIndex, Frame, Table};
 use crate::kernel::screen::{ByColumn, Screen, ScreenTransform};
-use crate::kernel::{Scores, BATCH};
+use crate::kernel::{BATCH, Scores};
 use crate::simd::Isa;
 use crate::{Centres, Result};
 
@@ -20,7 +20,7 @@ pub struct InPlace<'a> {
 
 impl InPlace<'_> {
     /// A row's values, in the frame.
-    pub fn row(&self, row: usize) -> impl Iterator<Item = f64> + '_ {
+    pub fn row(&self, row: usize) -> impl Iterator<Item = f64> {
         (0..self.frame.dim()).map(move |column| self.table.value(row, column) * self.frame.factor())
     }
 

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use crate::kernel::scan::Extent;
-use crate::simd::{prefetch, Isa};
+use crate::simd::{Isa, prefetch};
 
 /// The value that marks a missing integer.
 const MISSING: i32 = i32::MIN;
@@ -33,11 +33,7 @@ impl Column<'_> {
 
 #[inline(always)]
 fn real(integer: i32) -> f64 {
-    if integer == MISSING {
-        f64::NAN
-    } else {
-        f64::from(integer)
-    }
+    if integer == MISSING { f64::NAN } else { f64::from(integer) }
 }
 
 /// `(x - centre) / scale`, column by column.

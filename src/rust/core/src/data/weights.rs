@@ -1,7 +1,7 @@
 //! Case weights.
 
 use super::frame::power_of_two;
-use crate::{buffer, Error, Result};
+use crate::{Error, Result, buffer};
 
 /// Positive weights, rescaled by a power of two so that their sums cannot overflow.
 #[derive(Debug, Clone)]

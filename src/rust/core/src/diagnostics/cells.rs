@@ -8,9 +8,9 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use crate::data::Rows;
-use crate::diagnostics::pairwise::{Echo, Panel, Strip, PANEL};
+use crate::diagnostics::pairwise::{Echo, PANEL, Panel, Strip};
 use crate::family::Dissimilarity;
-use crate::{buffer, Partition, Result, Runtime};
+use crate::{Partition, Result, Runtime, buffer};
 
 /// A panel looks for an interrupt once it has met about this many values.
 const STRETCH_VALUES: usize = 1 << 18;

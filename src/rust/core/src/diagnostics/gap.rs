@@ -4,16 +4,16 @@
 //! A partition's dispersion W is half the sum, over its clusters, of a power of the distance within
 //! each pair of rows, divided by the cluster's size.
 
-use rand::Rng;
+use rand::RngExt;
 
 use super::cells::Cells;
 use crate::data::{Dense, Rows, Table, Weights};
 use crate::diagnostics::pairwise::PANEL;
 use crate::family::{Dissimilarity, Euclidean};
 use crate::fit::Sweep;
-use crate::random::{generator, Generator};
+use crate::random::{Generator, generator};
 use crate::solution::Solution;
-use crate::{buffer, Partition, Result, Runtime};
+use crate::{Partition, Result, Runtime, buffer};
 
 /// Each partition's log W, in the user's units.
 pub fn log_dispersions<R: Rows>(rows: &R, partitions: &[Partition], power: f64, runtime: &Runtime) -> Result<Vec<f64>> {

@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::products::{mend_below, Centred, FEWEST_COLUMNS};
+use super::products::{Centred, FEWEST_COLUMNS, mend_below};
 use crate::data::Rows;
-use crate::family::{jaccard, Dissimilarity};
+use crate::family::{Dissimilarity, jaccard};
 use crate::kernel::column_major::{AbsoluteGap, Product, SquaredGap, Term};
-use crate::simd::lanes::{load, store, Lanes};
+use crate::simd::lanes::{Lanes, load, store};
 use crate::simd::{Isa, Kernel};
-use crate::{buffer, Result};
+use crate::{Result, buffer};
 
 /// Rows that are measured together.
 pub const PANEL: usize = 32;

@@ -5,9 +5,9 @@ use bytemuck::Zeroable;
 
 use super::pairwise::{Strip, VECTORS};
 use crate::kernel::row::SquaredDistance;
-use crate::simd::lanes::{load, Lanes};
 use crate::simd::Kernel;
-use crate::{buffer, Result};
+use crate::simd::lanes::{Lanes, load};
+use crate::{Result, buffer};
 
 /// With fewer columns, moving each row to the origin costs what the products save.
 pub const FEWEST_COLUMNS: usize = 48;

@@ -1,8 +1,8 @@
-use rand::Rng;
+use rand::RngExt;
 
 use super::{gap, silhouette};
 use crate::data::{Dense, Table, Weights};
-use crate::family::{jaccard, Dissimilarity};
+use crate::family::{Dissimilarity, jaccard};
 use crate::random::generator;
 use crate::simd::Isa;
 use crate::{Partition, Runtime};

@@ -2,7 +2,7 @@
 
 use crate::data::{Borrowed, Frame, Sparse, SparseTable, Table, Weights};
 use crate::kernel::scan::Extent;
-use crate::{buffer, Error, Result, Runtime};
+use crate::{Error, Result, Runtime, buffer};
 
 /// A seed has zeros where its row has holes, so numbers are counted from their means.
 pub fn load(

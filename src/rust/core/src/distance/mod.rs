@@ -8,12 +8,12 @@ mod whitening;
 
 pub use geometry::Geometry;
 pub use moments::Moments;
-pub(crate) use prepared::with_family;
 pub use prepared::Prepared;
+pub(crate) use prepared::with_family;
 
+use crate::Result;
 use crate::data::Borrowed;
 use crate::family::Dissimilarity;
-use crate::Result;
 
 /// What a row loses at a centre `c`. Below, `p` is the row divided by its sum.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -71,7 +71,7 @@ impl Distance {
     }
 
     /// Whether it can measure each row. Most need all its values to be finite.
-    pub fn measurable_rows(self, data: &Borrowed) -> Result<impl Iterator<Item = bool>> {
+    pub fn measurable_rows(self, data: &Borrowed) -> Result<impl Iterator<Item = bool> + use<>> {
         const POSITIVE: u8 = 1;
         const NEGATIVE: u8 = 2;
         const NOT_FINITE: u8 = 4;

@@ -5,7 +5,7 @@ use ndarray::Array2;
 use crate::kernel::column_major::{ColumnMajorCentres, Product};
 use crate::kernel::scan::Extent;
 use crate::simd::Isa;
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer};
 
 /// Deviations and correlations stay within range where a covariance would overflow.
 #[derive(Debug, Clone, PartialEq)]
@@ -109,9 +109,5 @@ fn square(side: usize) -> Result<Array2<f64>> {
 
 /// A divisor for what is 0 anyway where `scale` is.
 fn positive(scale: f64) -> f64 {
-    if scale > 0.0 {
-        scale
-    } else {
-        1.0
-    }
+    if scale > 0.0 { scale } else { 1.0 }
 }

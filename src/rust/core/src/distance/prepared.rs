@@ -2,11 +2,11 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use super::{cells, Distance, Geometry, Moments};
+use super::{Distance, Geometry, Moments, cells};
 use crate::data::{Borrowed, Dense, Frame, Loaded, Rows, Sparse, Weights};
 use crate::family::Family;
 use crate::kernel::scan::Extent;
-use crate::{with_rows, Centres, Error, Result, Runtime};
+use crate::{Centres, Error, Result, Runtime, with_rows};
 
 /// Mahalanobis distance takes the square of this in memory, and its cube in time.
 const MOST_WHITENED_COLUMNS: usize = 4096;

@@ -3,8 +3,8 @@
 
 use super::{Family, FromMeans};
 use crate::data::{CentreIndex, Rows};
-use crate::kernel::column_major::{ColumnMajorCentres, Product};
 use crate::kernel::Scores;
+use crate::kernel::column_major::{ColumnMajorCentres, Product};
 use crate::simd::Isa;
 use crate::{Centres, Result};
 
@@ -15,11 +15,7 @@ const EMPTY_UNION: f64 = 1.0 / (1 << 26) as f64;
 #[inline(always)]
 pub fn jaccard(shared: f64, both: f64) -> f64 {
     let union = both - shared;
-    if union < EMPTY_UNION {
-        0.0
-    } else {
-        1.0 - shared / union
-    }
+    if union < EMPTY_UNION { 0.0 } else { 1.0 - shared / union }
 }
 
 pub struct Jaccard;

@@ -3,11 +3,11 @@
 
 use super::{CentreRule, Cluster, Family, FromMeans};
 use crate::data::{CentreIndex, Rows};
-use crate::kernel::column_major::{ColumnMajorCentres, Product};
 use crate::kernel::Scores;
+use crate::kernel::column_major::{ColumnMajorCentres, Product};
 use crate::simd::Isa;
 use crate::sums::Sums;
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer};
 
 /// Stands for the logarithm of a centre's zero, and lies below that of any positive `f64`. Where the
 /// divergence from every centre is infinite, the nearest is then the one that misses least of the row.
@@ -47,11 +47,7 @@ impl<R: Rows> Family<R> for KullbackLeibler {
 }
 
 fn log(x: f64) -> f64 {
-    if x > 0.0 {
-        x.ln()
-    } else {
-        LOG_OF_ZERO
-    }
+    if x > 0.0 { x.ln() } else { LOG_OF_ZERO }
 }
 
 /// Running sums leave a residue where a column's last value has left, which the logarithm would blow

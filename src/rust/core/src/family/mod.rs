@@ -10,7 +10,7 @@ mod present_cells;
 
 pub use cosine::Cosine;
 pub use euclidean::Euclidean;
-pub use jaccard::{jaccard, Jaccard};
+pub use jaccard::{Jaccard, jaccard};
 pub use kullback_leibler::KullbackLeibler;
 pub use manhattan::Manhattan;
 pub use present_cells::PresentCells;
@@ -60,11 +60,7 @@ pub trait Family<R: Rows>: Sync + Sized {
 
     /// The distance that users are shown.
     fn distance(squared: f64) -> f64 {
-        if Self::LOSS_IS_SQUARED {
-            Self::loss(squared).sqrt()
-        } else {
-            Self::loss(squared)
-        }
+        if Self::LOSS_IS_SQUARED { Self::loss(squared).sqrt() } else { Self::loss(squared) }
     }
 
     /// The centre of each cluster.

@@ -5,12 +5,12 @@
 
 use super::{CentreRule, Euclidean, Family};
 use crate::data::{CentreIndex, Rows, Sparse};
+use crate::kernel::Scores;
 use crate::kernel::column_major::{ColumnMajorCentres, Product, SquaredGap};
 use crate::kernel::scan::Extent;
-use crate::kernel::Scores;
 use crate::simd::Isa;
 use crate::sums::Sums;
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer};
 
 pub struct PresentCells;
 

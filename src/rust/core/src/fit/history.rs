@@ -6,7 +6,7 @@ use crate::algorithm::assignment::Rule;
 use crate::data::Rows;
 use crate::family::Family;
 use crate::solution::Solution;
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer};
 
 /// The state after one iteration.
 #[derive(Debug, Clone)]

@@ -17,12 +17,12 @@ use self::history::Recorder;
 use self::winner::Entrant;
 use crate::algorithm::assignment::Rule;
 use crate::algorithm::hartigan_wong::{self, Stamina};
-use crate::algorithm::{lloyd, macqueen, mini_batch, Observer};
+use crate::algorithm::{Observer, lloyd, macqueen, mini_batch};
 use crate::data::{Order, Rows};
 use crate::family::Family;
 use crate::init::Start;
 use crate::nearest::screening_nanos;
-use crate::{buffer, search, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer, search};
 
 /// The fewest rows of one column on which a start may be given up.
 const LONG_COLUMN: usize = 50_000;
@@ -158,11 +158,7 @@ impl Plan {
     fn stamina<R: Rows, F: Family<R>>(&self, rows: &R) -> Stamina {
         let is_one_draw = matches!(&self.starts[..], [start] if !matches!(start, Start::Given(_) | Start::Labels(_)));
         let is_exact = self.method.searches() && search::is_exact::<R, F>(rows, self.method.rule);
-        if is_one_draw && is_exact && rows.count() >= LONG_COLUMN {
-            Stamina::GiveUp
-        } else {
-            Stamina::CarryOn
-        }
+        if is_one_draw && is_exact && rows.count() >= LONG_COLUMN { Stamina::GiveUp } else { Stamina::CarryOn }
     }
 
     fn seeds<R: Rows, F: Family<R>>(&self, rows: &R, start: &Start, runtime: &Runtime) -> Result<Centres> {

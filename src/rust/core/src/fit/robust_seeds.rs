@@ -5,8 +5,8 @@ use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
 use crate::init::Start;
 use crate::partition::furthest;
-use crate::random::{generator, Sampler};
-use crate::{buffer, nearest, Centres, Result, Runtime};
+use crate::random::{Sampler, generator};
+use crate::{Centres, Result, Runtime, buffer, nearest};
 
 /// Random rows for each cluster, of which a typical row has two close by.
 const PROBES_PER_CLUSTER: usize = 10;

@@ -6,7 +6,7 @@ use crate::data::Rows;
 use crate::family::Family;
 use crate::init::{Seeder, Seeding, Start};
 use crate::random::Sampler;
-use crate::{search, Result, Runtime};
+use crate::{Result, Runtime, search};
 
 #[derive(Debug, Clone)]
 pub struct Sweep {

@@ -2,9 +2,9 @@
 
 use crate::algorithm::assignment::Rule;
 use crate::algorithm::mini_batch;
-use crate::data::{distinct, Rows};
+use crate::data::{Rows, distinct};
 use crate::family::Family;
-use crate::init::{plus_plus, Start};
+use crate::init::{Start, plus_plus};
 use crate::random::generator;
 use crate::sample::{Repeats, Sample};
 use crate::search::{self, TO_CONVERGENCE};

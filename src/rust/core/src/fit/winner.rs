@@ -1,7 +1,7 @@
 //! Keeps the best start as the starts finish, in any order: the first with the lowest total.
 
 use crate::data::{Order, Rows};
-use crate::solution::{accurate_sum, Solution};
+use crate::solution::{Solution, accurate_sum};
 use crate::sums::Sums;
 use crate::{Result, Runtime};
 

@@ -4,13 +4,13 @@ pub mod partition;
 pub mod plus_plus;
 pub mod random;
 
-use rand::RngCore;
+use rand::Rng;
 
-use crate::data::{distinct, Rows};
+use crate::data::{Rows, distinct};
 use crate::family::Family;
-use crate::random::{generator, Generator, Sampler};
+use crate::random::{Generator, Sampler, generator};
 use crate::sums::Sums;
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer};
 
 /// The recipe for one start. It gives the same centres whenever, and on whichever thread, it runs.
 #[derive(Debug, Clone)]

@@ -1,12 +1,12 @@
 //! The centres of a random partition.
 
-use rand::Rng;
+use rand::RngExt;
 
 use crate::data::Rows;
 use crate::family::Family;
 use crate::random::{Generator, Sampler};
 use crate::sums::Sums;
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer};
 
 pub(super) fn centres<R: Rows, F: Family<R>>(
     rows: &R,

@@ -1,9 +1,9 @@
 //! Random rows, asked of the sampler just as `kmeans()` asks them of R's generator.
 
 use super::Start;
-use crate::data::{distinct, Rows};
+use crate::data::{Rows, distinct};
 use crate::random::Sampler;
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 /// A single start is drawn from all rows, and again from the distinct ones if it holds duplicates.
 /// Several starts are all drawn from the distinct rows, which `known` keeps for later calls.

@@ -3,9 +3,9 @@
 
 use std::marker::PhantomData;
 
-use crate::simd::lanes::{load, store, Lanes};
+use crate::simd::lanes::{Lanes, load, store};
 use crate::simd::{Isa, Kernel};
-use crate::{buffer, Centres, Result};
+use crate::{Centres, Result, buffer};
 
 /// Centres are padded to a multiple of this.
 const GROUP: usize = 8;

@@ -1,7 +1,7 @@
 //! Finds the rows whose stored margins the cumulative drifts have used up.
 
 use super::Lookup;
-use crate::simd::lanes::{load, load_or_zeros, Lanes};
+use crate::simd::lanes::{Lanes, load, load_or_zeros};
 use crate::simd::{Isa, Kernel};
 
 /// Rows from `first` on, as the bits of `lanes`. The rows before `end` that have no bit are clear.

@@ -18,4 +18,4 @@ pub mod screen;
 
 pub use lookup::Lookup;
 pub use rank::Ranking;
-pub use scores::{Scores, BATCH};
+pub use scores::{BATCH, Scores};

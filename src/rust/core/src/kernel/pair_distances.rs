@@ -2,7 +2,7 @@
 //! are right to a few `f32` roundings however far out the rows lie.
 
 use super::BATCH;
-use crate::simd::lanes::{store, Lanes, MAX_LANES};
+use crate::simd::lanes::{Lanes, MAX_LANES, store};
 use crate::simd::{Isa, Kernel};
 
 #[repr(C, align(64))]
@@ -117,7 +117,7 @@ impl Measure<'_> {
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
     use crate::kernel::row::exact_distance;

@@ -2,8 +2,8 @@
 
 use bytemuck::cast;
 
-use super::scores::{Line, Scores, BATCH};
-use crate::simd::lanes::{load, store, Lanes, LANE_NUMBERS};
+use super::scores::{BATCH, Line, Scores};
+use crate::simd::lanes::{LANE_NUMBERS, Lanes, load, store};
 use crate::simd::{Isa, Kernel};
 
 /// Stands in for a centre that does not exist: 2^127, with index 0.
@@ -97,7 +97,7 @@ impl<const SCALED: bool> Rank<'_, SCALED> {
     fn best_groups<S: Lanes>(&self, simd: S) -> [BestThree<S>; BATCH / 4] {
         let mut groups = [BestThree::new(simd, self.scores); BATCH / 4];
         // All lanes at once, since the scores no longer fit the L1 cache.
-        for (lines, first) in self.scores.lines.chunks_exact(GROUP).zip((0..).step_by(GROUP)) {
+        for (lines, first) in self.scores.lines.as_chunks::<GROUP>().0.iter().zip((0..).step_by(GROUP)) {
             for (best, lane) in groups.iter_mut().zip((0..BATCH).step_by(S::F32_LANES)) {
                 let mut least = simd.splat_i32s(i32::MAX);
                 for (line, centre) in lines.iter().zip(first..) {
@@ -196,7 +196,7 @@ impl<S: Lanes> Margin<S> {
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
     use crate::random::generator;
@@ -214,7 +214,7 @@ mod tests {
                     (0..count).map(|_| least * (1.0 + gap * random.random_range(4.0..9.0))).collect();
                 // The best three lie anywhere, within one group, or after the last whole group.
                 let from = [0, random.random_range(0..count) / GROUP * GROUP, count.saturating_sub(5)][lane % 3];
-                let places = if lane % 3 == 0 { count } else { GROUP.min(count - from) };
+                let places = if lane.is_multiple_of(3) { count } else { GROUP.min(count - from) };
                 (0..3).for_each(|place| {
                     costs[from + random.random_range(0..places)] = least * (1.0 + gap * f64::from(place))
                 });

@@ -1,7 +1,7 @@
 //! `f64` arithmetic on single rows. Nothing here is fused or reordered by instruction set, so
 //! every result is the same on every machine.
 
-use crate::simd::lanes::{load, store, Lanes};
+use crate::simd::lanes::{Lanes, load, store};
 use crate::simd::{Isa, Kernel};
 
 /// Sums run in this many lanes, whatever the vector width. Shorter rows are summed in order.
@@ -36,11 +36,7 @@ pub fn quick_distance(isa: Isa, a: &[f64], b: &[f64]) -> f64 {
 
 /// Two quick distances that differ by more than this share are in their exact order.
 pub fn quick_error(dim: usize) -> f64 {
-    if dim < LANES {
-        0.0
-    } else {
-        4.0 * dim as f64 * f64::EPSILON
-    }
+    if dim < LANES { 0.0 } else { 4.0 * dim as f64 * f64::EPSILON }
 }
 
 /// Adds `factor * row` to `sum`, and returns the sum of the row's magnitudes.
@@ -105,10 +101,10 @@ impl Kernel for SquaredDistance<'_> {
 
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) -> f64 {
-        let (a, b) = (self.0.chunks_exact(LANES), self.1[..self.0.len()].chunks_exact(LANES));
-        let tail = exact_distance(a.remainder(), b.remainder());
+        let ((a, a_tail), (b, b_tail)) = (self.0.as_chunks::<LANES>(), self.1[..self.0.len()].as_chunks::<LANES>());
+        let tail = exact_distance(a_tail, b_tail);
         let mut sums = LaneSums::new(simd);
-        for (a, b) in a.zip(b) {
+        for (a, b) in a.iter().zip(b) {
             for v in 0..LaneSums::<S>::VECTORS {
                 let gap = simd.sub_f64s(load(&a[v * S::F64_LANES..]), load(&b[v * S::F64_LANES..]));
                 sums.0[v] = simd.add_f64s(sums.0[v], simd.mul_f64s(gap, gap));
@@ -142,7 +138,7 @@ impl Kernel for Accumulate<'_> {
     fn run<S: Lanes>(self, simd: S) -> f64 {
         let factor = simd.splat_f64s(self.factor);
         let mut magnitudes = LaneSums::new(simd);
-        for (sum, row) in self.sum.chunks_exact_mut(LANES).zip(self.row.chunks_exact(LANES)) {
+        for (sum, row) in self.sum.as_chunks_mut::<LANES>().0.iter_mut().zip(self.row.as_chunks::<LANES>().0) {
             for v in 0..LaneSums::<S>::VECTORS {
                 let (sum, x) = (&mut sum[v * S::F64_LANES..], load(&row[v * S::F64_LANES..]));
                 store(sum, simd.add_f64s(load(sum), simd.mul_f64s(factor, x)));

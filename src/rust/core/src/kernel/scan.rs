@@ -1,7 +1,7 @@
 //! Passes over long vectors.
 
 use super::BATCH;
-use crate::simd::lanes::{load, Lanes};
+use crate::simd::lanes::{Lanes, load};
 use crate::simd::{Isa, Kernel};
 
 /// The positions of the ones, from the lowest.

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{buffer, Result};
+use crate::{Result, buffer};
 
 /// Rows that are scored together, one a lane.
 pub const BATCH: usize = 64;
@@ -103,7 +103,7 @@ impl Scores {
     }
 
     /// The centres that may be within `limit` of a row, in ascending order.
-    pub fn contenders(&self, lane: usize, limit: f32) -> impl Iterator<Item = u32> + Clone + '_ {
+    pub fn contenders(&self, lane: usize, limit: f32) -> impl Iterator<Item = u32> + Clone {
         (0..self.lines.len() as u32).filter(move |&j| !self.rules_out(lane, j as usize, 1.0, limit))
     }
 }

@@ -4,10 +4,10 @@ use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 
 use super::check_centres;
 use crate::data::{Borrowed, CentreIndex, Rows, Weights};
-use crate::distance::{with_family, Distance, Geometry, Prepared};
+use crate::distance::{Distance, Geometry, Prepared, with_family};
 use crate::family::Family;
 use crate::predict::Predictor;
-use crate::{nearest, Result, Runtime};
+use crate::{Result, Runtime, nearest};
 
 /// All that prediction needs of a model.
 #[derive(Clone, Copy)]

@@ -2,11 +2,11 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use super::{with_table, Assigner};
+use super::{Assigner, with_table};
 use crate::distance::{Geometry, Prepared};
 use crate::fit::{Fit, Snapshot};
 use crate::solution::Convergence;
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 /// Every loss is a weighted sum over rows of what the [`Distance`](crate::Distance) says.
 #[derive(Debug, Clone)]

@@ -10,15 +10,15 @@ pub use fitted::Model;
 use ndarray::ArrayView2;
 pub use params::{History, Params};
 
-use self::params::{require, Origin};
-use crate::algorithm::assignment::{trimmed_count, Rule};
-use crate::data::{distinct, Borrowed, Rows, Table, Weights};
+use self::params::{Origin, require};
+use crate::algorithm::assignment::{Rule, trimmed_count};
+use crate::data::{Borrowed, Rows, Table, Weights, distinct};
 use crate::diagnostics::indices;
-use crate::distance::{with_family, Distance, Prepared};
+use crate::distance::{Distance, Prepared, with_family};
 use crate::family::Family;
 use crate::fit::{Fit, Method, Plan, Sweep};
 use crate::init::{Seeder, Start};
-use crate::random::{generator, Sampler};
+use crate::random::{Sampler, generator};
 use crate::{Error, Result, Runtime};
 
 /// Settings that have been checked, and that the algorithms trust.

@@ -1,10 +1,10 @@
 //! The same settings on parts of the rows. What the rows were prepared with is not learned again.
 
-use super::{require, KMeans};
-use crate::distance::{with_family, Prepared};
+use super::{KMeans, require};
+use crate::distance::{Prepared, with_family};
 use crate::fit::Sweep;
 use crate::resample::{self, Stability};
-use crate::{Partition, Result, Runtime, LEFT_OUT};
+use crate::{LEFT_OUT, Partition, Result, Runtime};
 
 impl KMeans {
     /// How the clusters of `labels` fare when these settings are fitted to that many bootstrap samples.

@@ -8,9 +8,9 @@ pub use self::surveyor::Surveyor;
 use crate::data::{CentreIndex, Rows};
 use crate::kernel::quantised::Contender;
 use crate::kernel::row::{exact_distance, quick_distance, quick_error};
-use crate::kernel::{Ranking, Scores, BATCH};
+use crate::kernel::{BATCH, Ranking, Scores};
 use crate::simd::Isa;
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer};
 
 /// A row's two nearest centres and its squared distances from them. A tie goes to the lower index.
 #[derive(Debug, Clone, Copy)]

@@ -3,7 +3,7 @@
 use super::TwoNearest;
 use crate::buffer::{self, Aligned};
 use crate::data::{CentreIndex, Dense, Rows};
-use crate::kernel::quantised::{probes, Goal, GroupedCentres, Points, Shortlists, Usage, BLOCK};
+use crate::kernel::quantised::{BLOCK, Goal, GroupedCentres, Points, Shortlists, Usage, probes};
 use crate::kernel::screen::ScreenTransform;
 use crate::{Centres, Result, Runtime};
 

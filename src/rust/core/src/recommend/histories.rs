@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::lists::{Lists, Row, FULL};
+use super::lists::{FULL, Lists, Row};
 use super::set_all;
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 /// The histories that a model keeps.
 pub struct ReaderIndex<'a> {
@@ -85,7 +85,7 @@ impl<'a> Histories<'a> {
     }
 
     /// The readers of `item` and their weights, retired readers included.
-    pub fn readers(&self, item: usize) -> impl Iterator<Item = (usize, f64)> + '_ {
+    pub fn readers(&self, item: usize) -> impl Iterator<Item = (usize, f64)> {
         let first = self.kept.libraries.len();
         let brought = self.brought.readers.row(item).weighted().map(move |(reader, weight)| (first + reader, weight));
         self.kept.readers.row(item).weighted().chain(brought)

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use super::{Basis, Lists, Pick, Picks, Ranker, Row, User};
 use crate::shortlist::{Candidate, Shortlist};
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 /// Stands in for a relevance or a count of equal words that is too small to divide by.
 const FLOOR: f64 = 0.01;

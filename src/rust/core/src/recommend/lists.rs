@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::{buffer, Error, Result, Runtime};
+use crate::{Error, Result, Runtime, buffer};
 
 /// How many entries a loop handles between two looks at Ctrl-C.
 const ENTRIES_PER_CHECK: usize = 1 << 16;
@@ -83,7 +83,7 @@ impl<'a> Lists<'a> {
     }
 
     /// Every `(row, entry, mark)`, row by row.
-    pub fn cells(&self) -> impl Iterator<Item = (u32, u32, u8)> + Clone + '_ {
+    pub fn cells(&self) -> impl Iterator<Item = (u32, u32, u8)> + Clone {
         (0..).zip(self.rows()).flat_map(|(at, row)| row.marked().map(move |(entry, mark)| (at, entry, mark)))
     }
 
@@ -107,7 +107,7 @@ impl<'a> Lists<'a> {
             .part(self.starts[row] as usize..self.starts[row + 1] as usize)
     }
 
-    pub fn lengths(&self) -> impl ExactSizeIterator<Item = u32> + '_ {
+    pub fn lengths(&self) -> impl ExactSizeIterator<Item = u32> {
         self.starts.iter().zip(&self.starts[1..]).map(|(start, end)| end - start)
     }
 

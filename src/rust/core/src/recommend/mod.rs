@@ -13,11 +13,11 @@ pub mod tokens;
 use std::cmp::Ordering;
 
 pub use histories::{Histories, ReaderIndex};
-pub use lists::{Lists, Row, FULL};
+pub use lists::{FULL, Lists, Row};
 pub use popularity::Popularity;
 
 use crate::shortlist::{Candidate, Shortlist};
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 #[derive(Clone, Copy)]
 pub struct User<'a> {

@@ -1,7 +1,7 @@
 //! The same items for everyone: the last resort, and the baseline to beat.
 
-use super::{best, Basis, Histories, Pick, Picks, Ranker, User};
-use crate::{buffer, Result, Runtime};
+use super::{Basis, Histories, Pick, Picks, Ranker, User, best};
+use crate::{Result, Runtime, buffer};
 
 pub struct Popularity<'a>(pub &'a Histories<'a>);
 

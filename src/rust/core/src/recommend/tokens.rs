@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 use super::Lists;
-use crate::{buffer, Error, Result, Runtime};
+use crate::{Error, Result, Runtime, buffer};
 
 /// Commas, semicolons and bars, with the Arabic and East Asian forms that folding leaves.
 const TAG_SEPARATORS: [char; 6] = [',', ';', '|', '،', '؛', '、'];

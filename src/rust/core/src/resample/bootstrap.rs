@@ -2,14 +2,14 @@
 
 use std::sync::Mutex;
 
-use rand::Rng;
+use rand::RngExt;
 
-use super::{overlaps, Part};
+use super::{Part, overlaps};
 use crate::data::{Rows, Weights};
 use crate::family::Family;
 use crate::fit::Sweep;
-use crate::random::{generator, Generator};
-use crate::{buffer, Partition, Result, Runtime, LEFT_OUT};
+use crate::random::{Generator, generator};
+use crate::{LEFT_OUT, Partition, Result, Runtime, buffer};
 
 /// How a partition fares on bootstrap samples.
 #[derive(Debug, Clone, PartialEq)]

@@ -9,7 +9,7 @@ pub use bootstrap::{Recovery, Stability};
 pub(crate) use prediction_strength::prediction_strengths;
 
 use crate::algorithm::assignment::Rule;
-use crate::data::{distinct, Rows};
+use crate::data::{Rows, distinct};
 use crate::family::Family;
 use crate::fit::{Fit, Sweep};
 use crate::random::Generator;

@@ -1,10 +1,10 @@
 //! Tibshirani and Walther (2005), "Cluster validation by prediction strength".
 
-use super::{overlaps, Part};
+use super::{Part, overlaps};
 use crate::data::{Rows, Weights};
 use crate::family::Family;
 use crate::fit::Sweep;
-use crate::random::{generator, Sampler};
+use crate::random::{Sampler, generator};
 use crate::{Partition, Result, Runtime};
 
 /// A half of long data has no more rows than this, or than the next for each of the most clusters.
@@ -37,7 +37,7 @@ pub fn prediction_strengths<R: Rows, F: Family<R>>(
         };
         let halves = [half(&shuffled[..used / 2])?, half(&shuffled[used / 2..])?];
         let mut strengths = undecided.clone();
-        for (strength, &clusters) in strengths.iter_mut().zip(&sweep.clusters).filter(|(_, &clusters)| clusters > 1) {
+        for (strength, &clusters) in strengths.iter_mut().zip(&sweep.clusters).filter(|&(_, &clusters)| clusters > 1) {
             let solutions = halves.each_ref().map(|(fits, part)| {
                 part.sweep.clusters.iter().position(|&fitted| fitted == clusters).map(|at| &fits[at].solution)
             });

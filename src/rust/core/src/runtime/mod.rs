@@ -156,7 +156,7 @@ impl<'a> Runtime<'a> {
     fn recruit(&self, wanted: usize) -> usize {
         let share = |idle: isize| idle.clamp(0, wanted as isize);
         let claim = |idle| (share(idle) > 0).then(|| idle - share(idle));
-        self.idle.fetch_update(AcqRel, Acquire, claim).map_or(0, |idle| share(idle) as usize)
+        self.idle.try_update(AcqRel, Acquire, claim).map_or(0, |idle| share(idle) as usize)
     }
 
     /// Runs `work` here, and on those of `seats` recruited threads that turn up before it is done.

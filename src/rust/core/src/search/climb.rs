@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use rand::Rng;
+use rand::RngExt;
 
 use super::move_costs::MoveCosts;
 use super::relocate::{self, Daring};
 use super::trial::{Trial, Trials};
-use super::{converge, is_better, is_codebook, BETTER, MANY_CENTRES, MANY_COLUMNS, TO_CONVERGENCE};
+use super::{BETTER, MANY_CENTRES, MANY_COLUMNS, TO_CONVERGENCE, converge, is_better, is_codebook};
 use crate::algorithm::assignment::Rule;
 use crate::data::Rows;
 use crate::family::Family;

@@ -18,7 +18,7 @@ use crate::algorithm::hartigan_wong::{self, Stamina};
 use crate::algorithm::lloyd;
 use crate::data::Rows;
 use crate::family::Family;
-use crate::random::{generator, Generator};
+use crate::random::{Generator, generator};
 use crate::sample::{Repeats, Sample};
 use crate::simd::Isa;
 use crate::solution::Solution;
@@ -80,7 +80,7 @@ pub fn improve<R: Rows, F: Family<R>>(
         Rule::Nearest => {}
         Rule::Trimmed(_) => return trimmed::improve::<R, F>(rows, start, rule, effort, generator, runtime),
         Rule::Sized(_) | Rule::EqualSizes => {
-            return sized::improve::<R, F>(rows, start, rule, effort, generator, runtime)
+            return sized::improve::<R, F>(rows, start, rule, effort, generator, runtime);
         }
     }
     if is_well_apart::<R, F>(start, runtime.isa) {

@@ -10,7 +10,7 @@ use crate::kernel::row::quick_distance;
 use crate::random::generator;
 use crate::simd::Isa;
 use crate::solution::Solution;
-use crate::{nearest, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, nearest};
 
 pub struct MoveCosts {
     pub clusters: Vec<ClusterCosts>,

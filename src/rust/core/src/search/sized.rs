@@ -3,14 +3,14 @@
 //! The limits tie distant clusters together, so a local trial costs about as much as a whole run and
 //! finds less. The first unit of effort therefore goes to fresh starts.
 
-use rand::Rng;
+use rand::RngExt;
 
 use super::climb::climb;
-use super::{converge, is_better, CONVINCING, TO_CONVERGENCE};
+use super::{CONVINCING, TO_CONVERGENCE, converge, is_better};
 use crate::algorithm::assignment::Rule;
 use crate::data::Rows;
 use crate::family::Family;
-use crate::random::{generator, Generator, Sampler};
+use crate::random::{Generator, Sampler, generator};
 use crate::sample::Sample;
 use crate::solution::Solution;
 use crate::{Result, Runtime};

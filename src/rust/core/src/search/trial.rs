@@ -3,18 +3,18 @@
 //! The changes are those of breathing k-means (Fritzke 2020) and random swap (Fränti 2018). Keeping
 //! them local makes a trial cost the same however many clusters there are.
 
+use rand::RngExt;
 use rand::seq::IndexedRandom;
-use rand::Rng;
 
 use super::move_costs::MoveCosts;
 use super::relocate::Relocation;
-use super::{refine_briefly, BETTER};
+use super::{BETTER, refine_briefly};
 use crate::algorithm::assignment::Rule;
 use crate::data::Rows;
 use crate::family::Family;
 use crate::random::Generator;
 use crate::solution::Solution;
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer};
 
 /// Nearly all of a change's gain shows after this many iterations.
 const ITERATIONS: u32 = 2;

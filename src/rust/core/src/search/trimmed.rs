@@ -5,16 +5,16 @@
 //! show once no row's loss counts for more than that of the furthest row kept, since beyond that the
 //! row would be left out (Grunau and Rozhoň 2022, "Adapting k-means algorithms for outliers").
 
+use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
-use rand::Rng;
 
-use super::{converge, is_better, TO_CONVERGENCE};
+use super::{TO_CONVERGENCE, converge, is_better};
 use crate::algorithm::assignment::Rule;
 use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
 use crate::random::Generator;
 use crate::solution::Solution;
-use crate::{buffer, nearest, Centres, Result, Runtime, LEFT_OUT};
+use crate::{Centres, LEFT_OUT, Result, Runtime, buffer, nearest};
 
 /// The rows that are tried as a new centre.
 const CANDIDATES: usize = 24;

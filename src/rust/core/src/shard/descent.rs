@@ -9,9 +9,9 @@ use crate::algorithm::refill::fill_empty_clusters;
 use crate::data::Rows;
 use crate::distance::with_family;
 use crate::family::Family;
-use crate::solution::{accurate_sum, with_scatter_of_means, Convergence};
+use crate::solution::{Convergence, accurate_sum, with_scatter_of_means};
 use crate::sums::{ClusterStats, Sums};
-use crate::{buffer, with_rows, Centres, Model, Result, Runtime, LEFT_OUT};
+use crate::{Centres, LEFT_OUT, Model, Result, Runtime, buffer, with_rows};
 
 /// The share of the capacity that a margin aims to fill. The pilot's estimate is some 10% off.
 const FILL: f64 = 0.75;

@@ -7,12 +7,12 @@ use ndarray::{Array2, ArrayView2, Axis};
 
 use super::{Parcel, Shard};
 use crate::data::{Borrowed, Column, Dense, Frame, Loaded, Rows, Sparse, Weights};
-use crate::distance::{with_family, Distance, Geometry, Moments, Prepared};
+use crate::distance::{Distance, Geometry, Moments, Prepared, with_family};
 use crate::family::{Family, FromMeans};
 use crate::model::with_table;
 use crate::simd::Isa;
 use crate::sums::Sums;
-use crate::{buffer, report, with_rows, Centres, Error, Result, Runtime};
+use crate::{Centres, Error, Result, Runtime, buffer, report, with_rows};
 
 /// What is learned from a first read of some rows, in their own units.
 #[derive(Debug, Clone)]

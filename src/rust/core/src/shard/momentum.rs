@@ -1,7 +1,7 @@
 //! Where groups overlap, centres creep far, and the rows that a window leaves out hold them back. So while they keep
 //! going one way, each pass is made ahead of where they came to rest.
 
-use crate::{buffer, Centres, Result};
+use crate::{Centres, Result, buffer};
 
 /// How far ahead, as a share of the last stride. Much more overshoots, and costs passes.
 const LEAD: f64 = 0.5;

@@ -1,19 +1,19 @@
 //! One shard in memory, and its answers. It keeps nothing between them, so they are the same whether it
 //! was held or read again.
 
-use rand::Rng;
+use rand::RngExt;
 
 use super::{Labelling, Layout, Parcel, Reply, Request, Task};
 use crate::algorithm::assignment::spread_ties;
 use crate::algorithm::refill::Leavers;
 use crate::data::{Borrowed, CentreIndex, Rows, Weights};
-use crate::distance::{with_family, Prepared};
+use crate::distance::{Prepared, with_family};
 use crate::family::Family;
 use crate::nearest::{self, Finder};
-use crate::random::{generator, Generator};
+use crate::random::{Generator, generator};
 use crate::solution::losses;
 use crate::sums::{ClusterStats, Sums};
-use crate::{buffer, with_rows, Centres, Result, Runtime, LEFT_OUT};
+use crate::{Centres, LEFT_OUT, Result, Runtime, buffer, with_rows};
 
 pub struct Shard {
     pub(super) data: Prepared,
@@ -108,11 +108,7 @@ impl Shard {
                     return finder.ranking.nearest[lane];
                 }
                 let (label, [near, far]) = two_distances(rows, &index, finder, row, lane);
-                if far - near >= margin {
-                    label
-                } else {
-                    LEFT_OUT
-                }
+                if far - near >= margin { label } else { LEFT_OUT }
             })
         }
         with_family!(self.data, |rows, F| in_family::<_, F>(rows, centres, margin, runtime))

@@ -1,10 +1,10 @@
 //! Finds a start as good as the default's in memory, from two samples.
 
 use super::{Labelling, Parcel, Pool, Request, Settings, Shard, Space, Task};
-use crate::data::{distinct, Rows};
+use crate::data::{Rows, distinct};
 use crate::random::generator;
 use crate::sample::Sample;
-use crate::{with_rows, Centres, KMeans, Result, Runtime, Seeding};
+use crate::{Centres, KMeans, Result, Runtime, Seeding, with_rows};
 
 /// The searched sample is this many times what a search needs, so that its centres are all but final.
 const GENEROSITY: usize = 50;

@@ -46,11 +46,7 @@ impl Window {
             reply.sums.iter().for_each(|sums| settled.merge(sums));
             settled_losses.iter_mut().zip(reply.losses).for_each(|(sum, loss)| *sum += loss);
             count += reply.rows.count();
-            if count <= most {
-                close.append(&reply.rows)
-            } else {
-                Ok(())
-            }
+            if count <= most { close.append(&reply.rows) } else { Ok(()) }
         })?;
         if count > most {
             return Ok(None);

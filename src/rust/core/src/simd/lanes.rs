@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bytemuck::{cast, Pod};
+use bytemuck::{Pod, cast};
 use pulp::Simd;
 
 /// The most `f32` lanes in any instruction set.
@@ -110,7 +110,7 @@ pub trait Lanes: Simd {
     /// `source` must hold `count` values, and `count` is from 1 to the number of lanes.
     #[inline(always)]
     unsafe fn load_first(self, source: *const f64, count: usize) -> Self::f64s {
-        cast([*source, if count > 1 { *source.add(1) } else { 0.0 }])
+        unsafe { cast([*source, if count > 1 { *source.add(1) } else { 0.0 }]) }
     }
 
     /// Appends `first` plus the position of each set bit.
@@ -155,11 +155,7 @@ pub fn load<T: Pod, V: Pod>(values: &[T]) -> V {
 /// Like [`load`], with zeros for the lanes beyond the end.
 #[inline(always)]
 pub fn load_or_zeros<S: Simd, T: Pod, V: Pod>(simd: S, values: &[T]) -> V {
-    if values.len() >= S::F32_LANES {
-        load(values)
-    } else {
-        cast(simd.partial_load_u32s(bytemuck::cast_slice(values)))
-    }
+    if values.len() >= S::F32_LANES { load(values) } else { cast(simd.partial_load_u32s(bytemuck::cast_slice(values))) }
 }
 
 /// Writes `vector` over the start of `values`.
@@ -243,8 +239,10 @@ impl Lanes for pulp::x86::V3 {
 
     #[inline(always)]
     unsafe fn load_first(self, source: *const f64, count: usize) -> Self::f64s {
-        let mask = self.avx2._mm256_cmpgt_epi64(cast([count as i64; 4]), cast([0_i64, 1, 2, 3]));
-        cast(self.avx._mm256_maskload_pd(source, mask))
+        unsafe {
+            let mask = self.avx2._mm256_cmpgt_epi64(cast([count as i64; 4]), cast([0_i64, 1, 2, 3]));
+            cast(self.avx._mm256_maskload_pd(source, mask))
+        }
     }
 
     #[inline(always)]
@@ -284,7 +282,7 @@ impl Lanes for pulp::x86::V3 {
     }
 }
 
-#[cfg(all(target_arch = "x86_64", feature = "avx512"))]
+#[cfg(target_arch = "x86_64")]
 impl Lanes for pulp::x86::V4 {
     #[inline(always)]
     fn to_floats(self, integers: Self::u32s) -> Self::f32s {
@@ -293,7 +291,7 @@ impl Lanes for pulp::x86::V4 {
 
     #[inline(always)]
     unsafe fn load_first(self, source: *const f64, count: usize) -> Self::f64s {
-        cast(self.avx512f._mm512_maskz_loadu_pd(((1_u32 << count) - 1) as u8, source))
+        unsafe { cast(self.avx512f._mm512_maskz_loadu_pd(((1_u32 << count) - 1) as u8, source)) }
     }
 
     #[inline(always)]

@@ -4,8 +4,8 @@
 use bytemuck::cast;
 use pulp::Simd;
 
-use super::lanes::Lanes;
 use super::Isa;
+use super::lanes::Lanes;
 
 /// The size of the integers in a word.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -53,7 +53,7 @@ impl Isa {
             Self::Portable => (false, 2 * usize::from(cfg!(target_arch = "x86_64"))),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => (false, 2),
-            #[cfg(all(target_arch = "x86_64", feature = "avx512"))]
+            #[cfg(target_arch = "x86_64")]
             Self::Avx512(_) => (is_x86_feature_detected!("avx512vnni"), 2),
             #[cfg(target_arch = "aarch64")]
             Self::Neon(_) => (std::arch::is_aarch64_feature_detected!("dotprod"), 1),
@@ -77,14 +77,14 @@ impl Isa {
                 || kernel.run::<_, 5, 2>(simd),
             ),
             // SAFETY: VNNI was detected, and `simd` vouches for the rest.
-            #[cfg(all(target_arch = "x86_64", feature = "avx512"))]
+            #[cfg(target_arch = "x86_64")]
             Self::Avx512(simd) if has_bytes => unsafe {
                 match precision {
                     Precision::Byte => avx512::run_vnni::<K, true>(simd, kernel),
                     Precision::Short => avx512::run_vnni::<K, false>(simd, kernel),
                 }
             },
-            #[cfg(all(target_arch = "x86_64", feature = "avx512"))]
+            #[cfg(target_arch = "x86_64")]
             Self::Avx512(simd) => simd.vectorize(
                 #[inline(always)]
                 || kernel.run::<_, 12, 1>(simd),
@@ -158,14 +158,13 @@ impl Products for pulp::x86::V3 {
     }
 }
 
-#[cfg(all(target_arch = "x86_64", feature = "avx512"))]
-#[clippy::msrv = "1.89"]
+#[cfg(target_arch = "x86_64")]
 mod avx512 {
     use std::arch::x86_64::{_mm512_dpbusd_epi32, _mm512_dpwssd_epi32};
 
     use pulp::x86::V4;
 
-    use super::{cast, ProductKernel, Products, Simd, Words};
+    use super::{ProductKernel, Products, Simd, Words, cast};
 
     impl Products for V4 {
         plain_sums!(Self, simd => simd);
@@ -212,7 +211,7 @@ mod neon {
 
     use pulp::aarch64::Neon;
 
-    use super::{cast, ProductKernel, Products, Simd, Words};
+    use super::{ProductKernel, Products, Simd, Words, cast};
 
     impl Products for Neon {
         type Simd = Self;
@@ -256,11 +255,14 @@ mod neon {
     #[inline]
     #[target_feature(enable = "neon,dotprod")]
     unsafe fn sdot(mut sums: int32x4_t, a: int32x4_t, b: int32x4_t) -> int32x4_t {
-        std::arch::asm!(
-            "sdot {:v}.4s, {:v}.16b, {:v}.16b",
-            inout(vreg) sums, in(vreg) a, in(vreg) b,
-            options(pure, nomem, nostack, preserves_flags),
-        );
+        // SAFETY: it touches only its registers.
+        unsafe {
+            std::arch::asm!(
+                "sdot {:v}.4s, {:v}.16b, {:v}.16b",
+                inout(vreg) sums, in(vreg) a, in(vreg) b,
+                options(pure, nomem, nostack, preserves_flags),
+            );
+        }
         sums
     }
 

@@ -5,8 +5,8 @@ use crate::init::Start;
 use crate::solution::Solution;
 use crate::{Rule, Runtime};
 
-use super::cases::{self, on_every_runtime, Case, Kind, Points};
-use super::reference::{self, Outcome, LIMIT};
+use super::cases::{self, Case, Kind, Points, on_every_runtime};
+use super::reference::{self, LIMIT, Outcome};
 
 pub fn solve(rows: &impl Rows, algorithm: Algorithm, start: &[u32], runtime: &Runtime) -> Solution {
     solve_with(rows, algorithm, 0.0, start, runtime)

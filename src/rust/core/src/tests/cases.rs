@@ -1,11 +1,11 @@
 //! Random inputs that are hard on a screen, and the runtimes to try them on.
 
-use crate::data::{Dense, Sparse, SparseTable, Table, Weights};
-use crate::random::{generator, Generator};
-use crate::simd::Isa;
 use crate::Runtime;
+use crate::data::{Dense, Sparse, SparseTable, Table, Weights};
+use crate::random::{Generator, generator};
+use crate::simd::Isa;
 use ndarray::Array2;
-use rand::Rng;
+use rand::RngExt;
 
 pub type Points = Vec<Vec<f64>>;
 
@@ -68,7 +68,7 @@ impl Case {
                     Kind::Offset => 1e5 + mode + noise,
                     Kind::FarGroups => mode + noise + (row % 2) as f64 * 1e9,
                     Kind::Outliers => (mode + noise) * if row % 97 == 5 { 1e7 } else { 1.0 },
-                    Kind::Sparse => f64::from(u8::from(step > 0.35 || row % 8 == 0)) * (mode + noise),
+                    Kind::Sparse => f64::from(u8::from(step > 0.35 || row.is_multiple_of(8))) * (mode + noise),
                 }
             };
             modes[row % modes.len()].iter().map(value).collect()

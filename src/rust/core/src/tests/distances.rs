@@ -4,8 +4,8 @@ use crate::data::{Borrowed, Table, Weights};
 use crate::distance::Prepared;
 use crate::random::generator;
 use crate::{Algorithm, Distance, Error, KMeans, Model, Params, Rule, Runtime, Seeding, SizeLimits};
-use ndarray::{array, Array1, Array2, ArrayView1, Axis};
-use rand::Rng;
+use ndarray::{Array1, Array2, ArrayView1, Axis, array};
+use rand::RngExt;
 
 use super::cases::on_every_runtime;
 
@@ -59,9 +59,9 @@ pub fn loss(distance: Distance, x: ArrayView1<f64>, c: ArrayView1<f64>) -> f64 {
 
 fn centre(distance: Distance, rows: &Array2<f64>) -> Array1<f64> {
     let each = |transform: &dyn Fn(ArrayView1<f64>) -> Array1<f64>| {
-        let mut rows = rows.clone();
-        rows.rows_mut().into_iter().for_each(|mut row| row.assign(&transform(row.view())));
-        rows
+        let mut transformed = rows.clone();
+        transformed.rows_mut().into_iter().zip(rows.rows()).for_each(|(mut to, row)| to.assign(&transform(row)));
+        transformed
     };
     let medians = |rows: Array2<f64>| {
         rows.map_axis(Axis(0), |column| {

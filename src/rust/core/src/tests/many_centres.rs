@@ -4,15 +4,15 @@ use super::seeding::plain_plus_plus;
 use crate::data::{CentreIndex, Dense, Rows, Table};
 use crate::family::Euclidean;
 use crate::fit::{Algorithm, Method, Plan};
-use crate::init::{plus_plus, Start};
+use crate::init::{Start, plus_plus};
 use crate::kernel::quantised::Usage;
 use crate::predict::Predictor;
 use crate::random::generator;
 use crate::simd::Isa;
-use crate::{nearest, Centres, Rule, Runtime};
+use crate::{Centres, Rule, Runtime, nearest};
 
 use super::algorithms::{solve, solve_with};
-use super::cases::{array, on_every_runtime, Case, Kind, KINDS};
+use super::cases::{Case, KINDS, Kind, array, on_every_runtime};
 use super::reference::{self, LIMIT};
 
 /// Rows, columns and clusters: one shape that suits a single pass too, and one that only suits bounds.

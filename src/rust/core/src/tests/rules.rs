@@ -1,9 +1,9 @@
 //! Size limits and trimming.
 
 use crate::random::generator;
-use crate::{Distance, History, KMeans, Model, Rule, Runtime, Seeding, SizeLimits, LEFT_OUT};
-use ndarray::{s, Array2, Axis};
-use rand::Rng;
+use crate::{Distance, History, KMeans, LEFT_OUT, Model, Rule, Runtime, Seeding, SizeLimits};
+use ndarray::{Array2, Axis, s};
+use rand::RngExt;
 
 use super::cases::on_every_runtime;
 use super::distances::{fit_on, groups, loss};

@@ -2,11 +2,11 @@ use crate::data::Rows;
 use crate::family::Euclidean;
 use crate::fit::Algorithm;
 use crate::solution::Solution;
-use crate::{search, Rule, Runtime};
-use rand::Rng;
+use crate::{Rule, Runtime, search};
+use rand::RngExt;
 
 use super::algorithms::{solve, solve_with};
-use super::cases::{self, on_every_runtime, Case, Kind, KINDS};
+use super::cases::{self, Case, KINDS, Kind, on_every_runtime};
 use super::reference::Partition;
 
 fn partition<'a>(case: &'a Case, solution: &Solution) -> Partition<'a> {

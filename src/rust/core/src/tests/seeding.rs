@@ -1,14 +1,14 @@
+use crate::Runtime;
 use crate::data::distinct;
 use crate::family::Euclidean;
 use crate::init::plus_plus;
-use crate::init::plus_plus::envelope::{draw_by_weight, Envelope};
+use crate::init::plus_plus::envelope::{Envelope, draw_by_weight};
 use crate::kernel::BATCH;
-use crate::random::{generator, Generator, Sampler};
-use crate::Runtime;
+use crate::random::{Generator, Sampler, generator};
 use ndarray::Array3;
-use rand::Rng;
+use rand::RngExt;
 
-use super::cases::{self, on_every_runtime, Case, Kind};
+use super::cases::{self, Case, Kind, on_every_runtime};
 use super::reference::distance;
 
 /// Takes every distance at every step, and shares with the engine only the envelope that proposes rows.

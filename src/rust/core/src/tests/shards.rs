@@ -5,8 +5,8 @@ use crate::distance::Geometry;
 use crate::random::generator;
 use crate::shard::{self, Layout, Pool, Reply, Request, Settings, Shard, Summary};
 use crate::{Algorithm, Distance, Error, KMeans, Model, Result, Runtime};
-use ndarray::{array, concatenate, s, Array2, Axis};
-use rand::Rng;
+use ndarray::{Array2, Axis, array, concatenate, s};
+use rand::RngExt;
 
 use super::cases::on_every_runtime;
 
@@ -143,9 +143,9 @@ fn a_run_that_is_cut_short_has_the_centres_of_its_labels() {
     assert!(!model.convergence.converged);
     for (centre, cluster) in model.centres.rows().into_iter().zip(0..) {
         let members: Vec<usize> = (0..rows.nrows()).filter(|&row| model.labels[row] == cluster).collect();
-        assert!((rows.select(Axis(0), &members).mean_axis(Axis(0)).unwrap() - centre)
-            .iter()
-            .all(|gap| gap.abs() < 1e-12));
+        assert!(
+            (rows.select(Axis(0), &members).mean_axis(Axis(0)).unwrap() - centre).iter().all(|gap| gap.abs() < 1e-12)
+        );
     }
 }
 

@@ -3,7 +3,7 @@ use crate::fit::{Method, Plan};
 use crate::init::Start;
 use crate::{Algorithm, Arithmetic, Rule};
 
-use super::cases::{on_every_runtime, Case, Kind};
+use super::cases::{Case, Kind, on_every_runtime};
 use super::reference::LIMIT;
 
 const CLUSTERS: usize = 6;

@@ -15,7 +15,7 @@ use self::trimmed::Trimmed;
 use crate::data::Rows;
 use crate::family::Family;
 use crate::sums::Move;
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer};
 
 /// Which cluster a row goes to.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]

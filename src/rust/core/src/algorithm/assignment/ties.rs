@@ -1,7 +1,7 @@
 //! A short text may share no word with any seed. It is then as far from one as from another, and all
 //! such rows would crowd into the first cluster and drag its centre away.
 
-use rand::Rng;
+use rand::RngExt;
 
 use crate::data::{CentreIndex, Rows};
 use crate::family::Family;

@@ -4,8 +4,8 @@ use super::{Assignment, Changes, NearestCentre, Step};
 use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
 use crate::nearest::map_each_row;
-use crate::partition::{furthest, LEFT_OUT};
-use crate::{buffer, Result, Runtime};
+use crate::partition::{LEFT_OUT, furthest};
+use crate::{Result, Runtime, buffer};
 
 /// How many rows a share is, rounded down. The margin keeps 0.29 of 100 rows from being 28.
 pub fn trimmed_count(rows: usize, share: f64) -> usize {

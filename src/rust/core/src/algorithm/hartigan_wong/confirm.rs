@@ -1,7 +1,7 @@
 //! Picks out the rows whose turn in Hartigan-Wong's optimal pass needs no `f64` distance.
 
 use crate::kernel::{Lookup, Ranking};
-use crate::simd::lanes::{load, load_or_zeros, store_lanes, Lanes};
+use crate::simd::lanes::{Lanes, load, load_or_zeros, store_lanes};
 use crate::simd::{Isa, Kernel};
 
 /// How the costs in a ranking may have changed since it was made. Each is the root of a cost.

@@ -8,12 +8,12 @@ use std::ops::Range;
 
 use super::quick::QuickFilter;
 use super::state::State;
-use crate::algorithm::drift::{margin_between, CumulativeDrift, DUE};
+use crate::algorithm::drift::{CumulativeDrift, DUE, margin_between};
 use crate::buffer::Aligned;
 use crate::data::{CentreIndex, Rows};
+use crate::kernel::Lookup;
 use crate::kernel::margins::{Found, Margins};
 use crate::kernel::pair_distances::PairDistances;
-use crate::kernel::Lookup;
 use crate::nearest::batches;
 use crate::simd::Isa;
 use crate::{Result, Runtime};

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use bytemuck::cast;
 
+use crate::kernel::BATCH;
 use crate::kernel::margins::Found;
 use crate::kernel::rank::NOBODY;
 use crate::kernel::scores::Line;
 use crate::kernel::screen::Panels;
-use crate::kernel::BATCH;
-use crate::simd::lanes::{load, load_or_zeros, prefetch, store_lanes, Lanes, REGISTER_ENTRIES};
+use crate::simd::lanes::{Lanes, REGISTER_ENTRIES, load, load_or_zeros, prefetch, store_lanes};
 use crate::simd::{Isa, Kernel};
 
 /// Coordinates are off by 2^-24 of their norms. With |c| <= |x| + d, a squared distance d² is then
@@ -258,13 +258,13 @@ impl Kernel for List<'_> {
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
-    use crate::kernel::row::exact_distance;
-    use crate::kernel::screen::{ScreenTransform, PADDING};
-    use crate::random::generator;
     use crate::Runtime;
+    use crate::kernel::row::exact_distance;
+    use crate::kernel::screen::{PADDING, ScreenTransform};
+    use crate::random::generator;
 
     #[test]
     fn a_row_that_gains_by_a_hair_is_never_passed_over() {

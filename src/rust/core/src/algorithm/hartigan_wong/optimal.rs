@@ -1,7 +1,7 @@
 //! The optimal pass: each row in turn finds the cluster that is cheapest to join.
 
 use super::recheck::Recheck;
-use super::state::{State, NEVER};
+use super::state::{NEVER, State};
 use crate::data::{CentreIndex, Rows};
 use crate::{Result, Runtime};
 

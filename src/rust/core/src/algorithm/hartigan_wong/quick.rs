@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::state::State;
 use super::Stamina;
+use super::state::State;
 use crate::data::{CentreIndex, Rows};
 use crate::kernel::margins::Found;
 use crate::kernel::scan::set_bits;

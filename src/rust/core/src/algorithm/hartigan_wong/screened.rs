@@ -2,10 +2,10 @@
 
 use super::confirm::confirm;
 use super::cost_bounds::CostBounds;
-use super::optimal::{is_eligible, Contenders, Halt, OptimalFilter};
+use super::optimal::{Contenders, Halt, OptimalFilter, is_eligible};
 use super::state::State;
 use crate::data::{CentreIndex, Rows};
-use crate::kernel::{Ranking, Scores, BATCH};
+use crate::kernel::{BATCH, Ranking, Scores};
 use crate::nearest::{consecutive, screening_nanos, task_rows};
 use crate::{Result, Runtime};
 
@@ -39,7 +39,7 @@ impl<R: Rows> OptimalFilter<R> for Screened {
         let first = from / BATCH * BATCH;
         let end = rows.count().min(first + BATCH);
         if from == first {
-            if first % self.between_checks == 0 {
+            if first.is_multiple_of(self.between_checks) {
                 runtime.check()?;
             }
             let batch = &consecutive(first)[..end - first];

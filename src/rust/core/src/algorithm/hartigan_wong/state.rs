@@ -3,7 +3,7 @@
 use crate::algorithm::running_means::RunningMeans;
 use crate::data::{CentreIndex, Rows};
 use crate::kernel::row::Form;
-use crate::{buffer, nearest, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer, nearest};
 
 /// Longer ago than any step.
 pub const NEVER: i64 = i64::MIN / 2;

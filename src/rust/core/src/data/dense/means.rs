@@ -2,10 +2,10 @@
 
 use super::Dense;
 use crate::data::{CentreIndex, MovingIndex};
+use crate::kernel::Scores;
 use crate::kernel::pair_distances::PairDistances;
 use crate::kernel::row::{self, Step};
 use crate::kernel::screen::{ByRow, Screen};
-use crate::kernel::Scores;
 use crate::simd::Isa;
 use crate::{Centres, Result};
 

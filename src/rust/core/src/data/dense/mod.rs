@@ -11,8 +11,8 @@ use super::{Frame, Order, Rows, Table, Weights};
 use crate::buffer::{self, Aligned};
 use crate::kernel::row;
 use crate::kernel::scan::Extent;
-use crate::kernel::screen::{ScreenTransform, PADDING};
-use crate::simd::{prefetch, Isa};
+use crate::kernel::screen::{PADDING, ScreenTransform};
+use crate::simd::{Isa, prefetch};
 use crate::{Centres, Error, Result, Runtime};
 
 /// The most values that one task loads, so that an interrupt is soon seen.

@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::square_sum::SquareSum;
 use super::Sparse;
+use super::square_sum::SquareSum;
 use crate::data::frame::power_of_two;
 use crate::data::{CentreIndex, MovingIndex, Rows};
+use crate::kernel::Scores;
 use crate::kernel::column_major::{ColumnMajorCentres, Product};
 use crate::kernel::row::Step;
-use crate::kernel::Scores;
 use crate::simd::Isa;
 use crate::{Centres, Result};
 
@@ -168,9 +168,9 @@ impl MovingIndex<Sparse> for SparseMeans {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Runtime;
     use crate::data::{SparseTable, Weights};
     use crate::kernel::row::exact_distance;
-    use crate::Runtime;
 
     #[test]
     fn scores_keep_within_their_bounds_where_the_lengths_cancel() {

@@ -11,8 +11,8 @@ pub use table::SparseTable;
 
 use super::{Frame, Order, Rows, Weights};
 use crate::kernel::scan::Extent;
-use crate::simd::{prefetch, Isa};
-use crate::{buffer, Centres, Error, Result, Runtime};
+use crate::simd::{Isa, prefetch};
+use crate::{Centres, Error, Result, Runtime, buffer};
 
 pub struct Sparse {
     /// Where each row begins, and where the last one ends.

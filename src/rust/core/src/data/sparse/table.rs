@@ -1,7 +1,7 @@
 //! The caller's compressed columns, borrowed as they are.
 
 use crate::data::Standardise;
-use crate::{buffer, Result};
+use crate::{Result, buffer};
 
 /// Marks a row that is not used.
 const LEFT_OUT: u32 = u32::MAX;

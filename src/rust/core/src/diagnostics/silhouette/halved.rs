@@ -10,7 +10,7 @@ use crate::data::Rows;
 use crate::diagnostics::cells::{Cells, Tally};
 use crate::diagnostics::pairwise::{Echo, PANEL};
 use crate::family::Dissimilarity;
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 const BAND_ROWS: usize = 8 * PANEL;
 

@@ -9,7 +9,7 @@ use super::cells::Cells;
 use crate::data::Rows;
 use crate::diagnostics::pairwise::PANEL;
 use crate::family::Dissimilarity;
-use crate::{buffer, Partition, Result, Runtime};
+use crate::{Partition, Result, Runtime, buffer};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Width {
@@ -37,12 +37,13 @@ pub fn widths<R: Rows>(
     let mut positions: Vec<u32> = buffer::zeroed(rows.count())?;
     cells.order.iter().zip(0..).for_each(|(&row, position)| positions[row as usize] = position);
 
-    if let [partition] = partitions {
-        if scored.len() == rows.count() && rows.count() >= 2 * PANEL * partition.clusters && rows.weights().are_equal()
-        {
-            let widths = halved::widths(&cells, distance, runtime)?;
-            return buffer::collect(scored.iter().map(|&row| widths[positions[row as usize] as usize]));
-        }
+    if let [partition] = partitions
+        && scored.len() == rows.count()
+        && rows.count() >= 2 * PANEL * partition.clusters
+        && rows.weights().are_equal()
+    {
+        let widths = halved::widths(&cells, distance, runtime)?;
+        return buffer::collect(scored.iter().map(|&row| widths[positions[row as usize] as usize]));
     }
 
     let mut widths = buffer::zeroed(scored.len() * partitions.len())?;

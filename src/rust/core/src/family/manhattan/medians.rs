@@ -7,7 +7,7 @@ use super::Manhattan;
 use crate::data::{Dense, Rows};
 use crate::family::CentreRule;
 use crate::sums::Sums;
-use crate::{buffer, Centres, Partition, Result, Runtime};
+use crate::{Centres, Partition, Result, Runtime, buffer};
 
 /// A smaller cluster is simply sorted whenever it changes.
 const WORTH_KEEPING: usize = 128;
@@ -236,7 +236,7 @@ fn ordinal(x: f64) -> i64 {
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
     use crate::data::{Table, Weights};

@@ -5,8 +5,8 @@ mod medians;
 use self::medians::Medians;
 use super::Family;
 use crate::data::{CentreIndex, Dense, Rows};
-use crate::kernel::column_major::{AbsoluteGap, ColumnMajorCentres};
 use crate::kernel::Scores;
+use crate::kernel::column_major::{AbsoluteGap, ColumnMajorCentres};
 use crate::simd::Isa;
 use crate::{Centres, Result};
 
@@ -64,9 +64,10 @@ impl CentreIndex<Dense> for ManhattanIndex {
     /// Four sums, as one would wait on each addition.
     #[inline(always)]
     fn quick(&self, rows: &Dense, row: usize, centre: usize) -> f64 {
-        let (row, centre) = (rows.row(row).chunks_exact(4), self.centres[centre].chunks_exact(4));
-        let mut sums = [distance(row.remainder(), centre.remainder()), 0.0, 0.0, 0.0];
-        row.zip(centre).for_each(|(x, c)| (0..4).for_each(|lane| sums[lane] += (x[lane] - c[lane]).abs()));
+        let ((row, row_tail), (centre, centre_tail)) =
+            (rows.row(row).as_chunks::<4>(), self.centres[centre].as_chunks::<4>());
+        let mut sums = [distance(row_tail, centre_tail), 0.0, 0.0, 0.0];
+        row.iter().zip(centre).for_each(|(x, c)| (0..4).for_each(|lane| sums[lane] += (x[lane] - c[lane]).abs()));
         ((sums[0] + sums[2]) + (sums[1] + sums[3])).powi(2)
     }
 

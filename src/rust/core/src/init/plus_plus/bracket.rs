@@ -1,7 +1,7 @@
 //! Bounds on the squared distances of a batch of rows, in screen units.
 
-use crate::kernel::scores::{Line, Scores, BATCH};
-use crate::simd::lanes::{load, store, Lanes};
+use crate::kernel::scores::{BATCH, Line, Scores};
+use crate::simd::lanes::{Lanes, load, store};
 use crate::simd::{Isa, Kernel};
 
 /// No bound is negative or NaN.

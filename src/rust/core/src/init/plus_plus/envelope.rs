@@ -1,12 +1,12 @@
 //! Draws rows in proportion to their shares, by rejection. That only takes an upper bound on the shares
 //! in each batch, which stays valid as they shrink.
 
-use rand::Rng;
+use rand::RngExt;
 
 use crate::data::Rows;
 use crate::kernel::BATCH;
 use crate::random::Generator;
-use crate::{buffer, Result};
+use crate::{Result, buffer};
 
 pub struct Envelope {
     rows: usize,

@@ -4,13 +4,13 @@ use super::bracket::Bracket;
 use super::envelope::batch_size;
 use super::pool::Pool;
 use super::seed_distances::{Chunk, SeedDistances};
+use crate::Result;
 use crate::data::{CentreIndex, Rows};
 use crate::kernel::screen::Panels;
-use crate::kernel::{Scores, BATCH};
+use crate::kernel::{BATCH, Scores};
 use crate::nearest::{consecutive, screening_nanos};
 use crate::random::Generator;
 use crate::simd::Isa;
-use crate::Result;
 
 /// From this many seeds on, it pays to pack the rows for the screen once.
 const WORTH_PACKING: usize = 5;

@@ -8,11 +8,11 @@ use super::bracket::Bracket;
 use super::offers::Offers;
 use super::seed_distances::{Chunk, SeedDistances};
 use crate::data::{CentreIndex, Dense, Rows};
-use crate::kernel::quantised::{FewCentres, Interval, Points};
 use crate::kernel::BATCH;
+use crate::kernel::quantised::{FewCentres, Interval, Points};
 use crate::random::Generator;
 use crate::simd::Precision;
-use crate::{buffer, Result};
+use crate::{Result, buffer};
 
 const FEWEST_COLUMNS: usize = 48;
 

@@ -5,15 +5,15 @@ use std::iter::once;
 use std::sync::OnceLock;
 
 use super::bracket::{Bracket, Gain};
-use super::envelope::{batch_size, Envelope};
+use super::envelope::{Envelope, batch_size};
 use super::offers::Offers;
 use crate::data::{CentreIndex, Rows};
 use crate::kernel::scan::set_bits;
-use crate::kernel::scores::{Line, BATCH};
-use crate::nearest::{batches, screening_nanos, task_rows, Finder, TwoNearest};
+use crate::kernel::scores::{BATCH, Line};
+use crate::nearest::{Finder, TwoNearest, batches, screening_nanos, task_rows};
 use crate::random::Generator;
 use crate::simd::Isa;
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 /// Covers the `f32` roundings in a batch's sum of savings.
 const ROUNDING: f64 = 4e-6;

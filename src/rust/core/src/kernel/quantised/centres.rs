@@ -2,7 +2,7 @@
 
 use super::neighbours;
 use super::points::{Interval, Points, Rounder};
-use super::usage::{precision_for, Usage};
+use super::usage::{Usage, precision_for};
 use crate::buffer::Aligned;
 use crate::simd::lanes::MAX_LANES;
 use crate::simd::{Isa, Precision};
@@ -37,8 +37,8 @@ impl Group {
     /// Brings a member's lane up to date with its point.
     fn lay_out(&mut self, position: usize, factor: f32, precision: Precision, width: usize) {
         let (panel, lane, plane) = (position / PANEL, position % PANEL, self.points.plane(precision));
-        let lines = self.panels[panel * width * PANEL..].chunks_exact_mut(PANEL);
-        lines.zip(&plane.point(position)[..width]).for_each(|(line, &word)| line[lane] = word);
+        let lines = self.panels[panel * width * PANEL..].as_chunks_mut::<PANEL>().0;
+        lines.iter_mut().zip(&plane.point(position)[..width]).for_each(|(line, &word)| line[lane] = word);
         let (terms, scale) = (&mut self.terms[panel], plane.scales[position]);
         terms.factors[lane] = factor;
         (terms.norms[lane], terms.steps[lane]) = (factor * scale.norm, -2.0 * factor * scale.step);

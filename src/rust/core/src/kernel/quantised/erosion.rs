@@ -8,7 +8,7 @@ use super::centres::{GroupedCentres, PANEL};
 use super::points::{Points, ROUNDING};
 use super::tile::{RowScores, Scan, Visitor};
 use crate::kernel::row::quick_distance;
-use crate::simd::lanes::{load, store, Lanes, MAX_LANES};
+use crate::simd::lanes::{Lanes, MAX_LANES, load, store};
 use crate::simd::{Isa, Kernel};
 use crate::{Centres, Result, Runtime};
 
@@ -40,11 +40,7 @@ impl Wear {
     /// How far a centre has moved, at most, in screen units. It is 0 only if it has not.
     pub fn drift_between(isa: Isa, from: &[f64], to: &[f64], unit: f64) -> f32 {
         let drift = (quick_distance(isa, from, to).sqrt() * unit) as f32 * (1.0 + 16.0 * ROUNDING);
-        if drift == 0.0 && from == to {
-            0.0
-        } else {
-            drift + 1e-15
-        }
+        if drift == 0.0 && from == to { 0.0 } else { drift + 1e-15 }
     }
 
     /// That of both, one after the other.
@@ -90,7 +86,7 @@ impl Erosion {
         let mut best = (usize::MAX, 0, Vec::new());
         // From all movers down to none, by about two thirds at a time.
         loop {
-            let due = slack.iter().zip(worst.iter().cycle()).filter(|(&slack, wear)| slack <= wear.drift).count();
+            let due = slack.iter().zip(worst.iter().cycle()).filter(|(slack, wear)| **slack <= wear.drift).count();
             let cost = due * (size + 8) + end.next_multiple_of(PANEL) * slack.len() / groups * 3 / 2;
             if cost <= best.0 {
                 best = (cost, end, worst.clone());
@@ -167,7 +163,7 @@ impl Kernel for Subtract<'_> {
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
         let groups = self.bounds.chunks_exact_mut(self.bounds.len() / self.wears.len()).zip(self.wears);
-        for (bounds, wear) in groups.filter(|(_, &wear)| wear != Wear::NONE) {
+        for (bounds, wear) in groups.filter(|&(_, &wear)| wear != Wear::NONE) {
             for bounds in bounds.chunks_exact_mut(S::F32_LANES) {
                 let bound = simd.multiply_add(load(bounds), simd.splat_f32s(wear.ratio), simd.splat_f32s(-wear.drift));
                 store(bounds, simd.max_f32s(bound, simd.splat_f32s(0.0)));

@@ -37,6 +37,6 @@ mod within;
 pub use centres::GroupedCentres;
 pub use erosion::{Erosion, Wear};
 pub use points::{Interval, Points, Rounder};
-pub use shortlists::{Contender, Goal, Shortlists, BLOCK, KNOWN, NOBODY};
-pub use usage::{probes, Usage};
+pub use shortlists::{BLOCK, Contender, Goal, KNOWN, NOBODY, Shortlists};
+pub use usage::{Usage, probes};
 pub use within::FewCentres;

@@ -2,8 +2,8 @@
 
 use super::points::{Points, Rounder};
 use crate::kernel::row::accumulate;
-use crate::simd::lanes::MAX_LANES;
 use crate::simd::Precision;
+use crate::simd::lanes::MAX_LANES;
 use crate::{Centres, Result, Runtime};
 
 /// How often a cut is turned to lie between the means of its two sides.

@@ -1,12 +1,12 @@
 //! Points rounded to integers, each on a scale of its own.
 
-use bytemuck::{cast, cast_slice_mut, Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast, cast_slice_mut};
 use pulp::Simd;
 
 use crate::buffer::{self, Aligned};
 use crate::kernel::scores::LARGEST_TRUSTED;
 use crate::kernel::screen::ScreenTransform;
-use crate::simd::lanes::{load, prefetch, store, Lanes, MAX_LANES};
+use crate::simd::lanes::{Lanes, MAX_LANES, load, prefetch, store};
 use crate::simd::products::{ProductKernel, Products, Words};
 use crate::simd::{Isa, Kernel, Precision};
 use crate::{Result, Runtime};
@@ -105,11 +105,7 @@ impl Points {
 
     /// The coarsest precision that may be of use. Bytes gain little on a few columns.
     pub fn coarsest_for(isa: Isa, dim: usize) -> Precision {
-        if isa.product_rate(Precision::Byte) > 0 && dim >= 32 {
-            Precision::Byte
-        } else {
-            Precision::Short
-        }
+        if isa.product_rate(Precision::Byte) > 0 && dim >= 32 { Precision::Byte } else { Precision::Short }
     }
 
     /// Room for `count` points, each of which is padded with zeros to a multiple of `words`.

@@ -1,6 +1,6 @@
 //! Holds the screen's intervals and bounds to exact distances.
 
-use rand::Rng;
+use rand::RngExt;
 
 use super::*;
 use crate::kernel::row::exact_distance;
@@ -51,9 +51,9 @@ fn survey(rows: &[f64], centres: &Centres, panels: usize) -> [f64; 2] {
             shortlists.settle(&mut bounds, decide).unwrap();
             for (members, bounds) in grouped.groups().zip(bounds.chunks(height)) {
                 for (row, &bound) in bounds[..count].iter().enumerate() {
-                    assert!(members
-                        .iter()
-                        .all(|&centre| centre == kept[row] || f64::from(bound) <= exact(row, centre)));
+                    assert!(
+                        members.iter().all(|&centre| centre == kept[row] || f64::from(bound) <= exact(row, centre))
+                    );
                 }
             }
         }

@@ -4,7 +4,7 @@ use pulp::Simd;
 
 use super::centres::{Group, PANEL};
 use super::points::{Plane, Scale};
-use crate::simd::lanes::{load, Lanes};
+use crate::simd::lanes::{Lanes, load};
 use crate::simd::products::{ProductKernel, Products, Words};
 
 /// The most rows in a tile, on any instruction set.
@@ -26,7 +26,7 @@ impl<S: Lanes> RowScores<'_, S> {
     pub fn for_each(self, mut read: impl FnMut(usize, S::f32s)) {
         let Self { simd, scale, group, products, bias } = self;
         let (bias, norm, step) = (simd.splat_u32s(bias), simd.splat_f32s(scale.norm), simd.splat_f32s(scale.step));
-        for (panel, (products, terms)) in products.chunks_exact(PANEL).zip(&group.terms).enumerate() {
+        for (panel, (products, terms)) in products.as_chunks::<PANEL>().0.iter().zip(&group.terms).enumerate() {
             for lane in (0..PANEL).step_by(S::F32_LANES) {
                 let product = simd.to_floats(simd.sub_u32s(load(&products[lane..]), bias));
                 let norms = simd.multiply_add(load(&terms.factors[lane..]), norm, load(&terms.norms[lane..]));
@@ -113,28 +113,30 @@ impl<P: Products, const ROWS: usize> Tile<'_, P, ROWS> {
     /// Each row must have `width` words.
     #[inline(always)]
     unsafe fn multiply<const VECTORS: usize, const PANELS: usize>(&self, first: usize, out: &mut [u32]) {
-        let Self { products, rows, width, group } = *self;
-        let panels = group.panels[first * width * PANEL..][..PANELS * width * PANEL].as_ptr();
-        let mut sums = [[[products.zeros(); VECTORS]; PANELS]; ROWS];
-        for word in 0..width {
-            let mut centres = [[products.simd().splat_u32s(0); VECTORS]; PANELS];
-            for (p, centres) in centres.iter_mut().enumerate() {
-                *centres = panels.add((p * width + word) * PANEL).cast::<[Words<P>; VECTORS]>().read_unaligned();
-            }
-            for i in 0..ROWS {
-                let row = products.simd().splat_u32s(*rows[i].add(word));
-                for p in 0..PANELS {
-                    for v in 0..VECTORS {
-                        sums[i][p][v] = products.add(sums[i][p][v], row, centres[p][v]);
+        unsafe {
+            let Self { products, rows, width, group } = *self;
+            let panels = group.panels[first * width * PANEL..][..PANELS * width * PANEL].as_ptr();
+            let mut sums = [[[products.zeros(); VECTORS]; PANELS]; ROWS];
+            for word in 0..width {
+                let mut centres = [[products.simd().splat_u32s(0); VECTORS]; PANELS];
+                for (p, centres) in centres.iter_mut().enumerate() {
+                    *centres = panels.add((p * width + word) * PANEL).cast::<[Words<P>; VECTORS]>().read_unaligned();
+                }
+                for i in 0..ROWS {
+                    let row = products.simd().splat_u32s(*rows[i].add(word));
+                    for p in 0..PANELS {
+                        for v in 0..VECTORS {
+                            sums[i][p][v] = products.add(sums[i][p][v], row, centres[p][v]);
+                        }
                     }
                 }
             }
-        }
-        let lanes = group.terms.len() * PANEL;
-        let out = out[first * PANEL..][..(ROWS - 1) * lanes + PANELS * PANEL].as_mut_ptr();
-        for (i, sums) in sums.iter().enumerate() {
-            for (at, &sums) in sums.as_flattened().iter().enumerate() {
-                out.add(i * lanes).cast::<Words<P>>().add(at).write_unaligned(products.totals(sums));
+            let lanes = group.terms.len() * PANEL;
+            let out = out[first * PANEL..][..(ROWS - 1) * lanes + PANELS * PANEL].as_mut_ptr();
+            for (i, sums) in sums.iter().enumerate() {
+                for (at, &sums) in sums.as_flattened().iter().enumerate() {
+                    out.add(i * lanes).cast::<Words<P>>().add(at).write_unaligned(products.totals(sums));
+                }
             }
         }
     }

@@ -82,7 +82,7 @@ pub(super) fn precision_for(isa: Isa, rows: &Points, centres: &Points) -> Option
             let pairs = distances.iter().zip(&centres.plane(precision).scales);
             let least = pairs.clone().fold(f32::INFINITY, |least, (distance, scale)| least.min(distance + scale.error));
             *rivals +=
-                pairs.filter(|(&distance, scale)| distance - scale.error <= least + 2.0 * error).count().max(1) - 1;
+                pairs.filter(|&(distance, scale)| distance - scale.error <= least + 2.0 * error).count().max(1) - 1;
         }
     }
     // A rival costs a single distance at the next precision, which takes as long as scanning many centres.

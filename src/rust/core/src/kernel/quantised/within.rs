@@ -2,11 +2,11 @@
 
 use super::centres::{GroupedCentres, PANEL};
 use super::points::{Points, ROUNDING};
-use super::tile::{RowScores, Scan, Visitor, MOST_ROWS};
-use crate::kernel::scan::set_bits;
+use super::tile::{MOST_ROWS, RowScores, Scan, Visitor};
 use crate::kernel::BATCH;
-use crate::simd::lanes::Lanes;
+use crate::kernel::scan::set_bits;
 use crate::simd::Precision;
+use crate::simd::lanes::Lanes;
 use crate::{Centres, Result, Runtime};
 
 /// How many panels make a group.

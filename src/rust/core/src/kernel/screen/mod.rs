@@ -14,10 +14,10 @@ use bytemuck::Zeroable;
 use self::multiply::Slab;
 use self::pack::RowSource;
 pub use self::pack::{ByColumn, ByRow, Panels};
-use super::scores::{Line, Scores, LARGEST_TRUSTED, ROUNDOFF, UNDERFLOW};
-use crate::simd::lanes::{load, Lanes, MAX_LANES};
+use super::scores::{LARGEST_TRUSTED, Line, ROUNDOFF, Scores, UNDERFLOW};
+use crate::simd::lanes::{Lanes, MAX_LANES, load};
 use crate::simd::{Isa, Kernel};
-use crate::{buffer, Centres, Result};
+use crate::{Centres, Result, buffer};
 
 /// Row-major data must be followed by this many values, as whole vectors are read.
 pub const PADDING: usize = MAX_LANES;

@@ -1,8 +1,8 @@
 //! The register-blocked product of packed rows and centres.
 
-use super::{Screen, SLAB};
-use crate::kernel::scores::{Line, BATCH};
-use crate::simd::lanes::{load, prefetch, store, Lanes};
+use super::{SLAB, Screen};
+use crate::kernel::scores::{BATCH, Line};
+use crate::simd::lanes::{Lanes, load, prefetch, store};
 
 /// In `f32` values.
 const CACHE_LINE: usize = 16;

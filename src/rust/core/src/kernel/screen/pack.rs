@@ -2,11 +2,11 @@
 
 use bytemuck::Zeroable;
 
-use super::{ScreenTransform, PADDING, SLAB};
-use crate::kernel::scores::{Line, BATCH};
-use crate::simd::lanes::{load, prefetch, store, Lanes, MAX_LANES};
+use super::{PADDING, SLAB, ScreenTransform};
+use crate::kernel::scores::{BATCH, Line};
 use crate::simd::Kernel;
-use crate::{buffer, Result, Runtime};
+use crate::simd::lanes::{Lanes, MAX_LANES, load, prefetch, store};
+use crate::{Result, Runtime, buffer};
 
 /// Up to [`BATCH`] rows.
 pub trait RowSource {
@@ -204,7 +204,7 @@ impl Panels {
     }
 
     /// The batch that starts at row `first`, which is a multiple of [`BATCH`].
-    pub fn batch(&self, first: usize) -> impl RowSource + '_ {
+    pub fn batch(&self, first: usize) -> impl RowSource {
         Packed { lines: self.lines(first), rows: BATCH.min(self.count - first) }
     }
 

@@ -1,10 +1,10 @@
-use rand::Rng;
+use rand::RngExt;
 
 use super::*;
-use crate::kernel::row::exact_distance;
-use crate::kernel::BATCH;
-use crate::random::generator;
 use crate::Runtime;
+use crate::kernel::BATCH;
+use crate::kernel::row::exact_distance;
+use crate::random::generator;
 
 /// The greatest share of its allowed error that any score uses, on any instruction set and for any
 /// layout of the rows.

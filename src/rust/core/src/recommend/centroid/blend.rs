@@ -3,13 +3,13 @@
 
 use std::array;
 
-use rand::RngCore;
+use rand::Rng;
 use rand_pcg::Pcg32;
 
-use super::taste::{dot, liked, Spaces, Taste, Terms};
-use super::{inverse, Power, Settings, WordIndex};
-use crate::recommend::{best, set_all, Histories, Lists, ReaderIndex, Row, User};
-use crate::{buffer, Result, Runtime};
+use super::taste::{Spaces, Taste, Terms, dot, liked};
+use super::{Power, Settings, WordIndex, inverse};
+use crate::recommend::{Histories, Lists, ReaderIndex, Row, User, best, set_all};
+use crate::{Result, Runtime, buffer};
 
 /// A trial hides one of this many parts of a library.
 const FOLDS: u64 = 5;
@@ -210,7 +210,7 @@ fn mix(state: u64, item: u32) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
 

@@ -3,7 +3,7 @@
 use super::{Scorer, Scratch};
 use crate::recommend::{Pick, Reasons, User, Weighted};
 use crate::shortlist::Candidate;
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 /// A centroid's word explains a pick if it gives at least this share of the score.
 const LEAST_REASON: f64 = 0.02;

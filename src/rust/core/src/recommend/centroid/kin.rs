@@ -2,9 +2,9 @@
 //! This is how a new item reaches the readers of those like it.
 
 use super::{Settings, WordIndex};
-use crate::recommend::{Histories, Lists, Weighted, FULL};
+use crate::recommend::{FULL, Histories, Lists, Weighted};
 use crate::shortlist::Candidate;
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 const MOST_KIN: usize = 10;
 

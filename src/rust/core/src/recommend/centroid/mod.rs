@@ -18,9 +18,9 @@ pub use settings::{Newcomer, Settings};
 pub use words::WordIndex;
 
 use self::kin::Loans;
-use self::taste::{dot, liked, Spaces, Taste, Terms};
-use super::{best, set_all, Basis, Histories, Picks, Popularity, Ranker, User, Weighted};
-use crate::{buffer, Result, Runtime};
+use self::taste::{Spaces, Taste, Terms, dot, liked};
+use super::{Basis, Histories, Picks, Popularity, Ranker, User, Weighted, best, set_all};
+use crate::{Result, Runtime, buffer};
 
 /// The worth of a keyword that about one item in 400 has. A rarer one says no more of a newcomer.
 const RARE: f64 = 6.0;
@@ -232,17 +232,12 @@ fn powers(values: &[f64], exponent: f64) -> Result<Vec<f64>> {
 /// The greatest value, or 0. Lanes keep the comparisons from waiting on each other.
 fn greatest(values: &[f64]) -> f64 {
     let larger = |top: f64, &value: &f64| if value > top { value } else { top };
-    let chunks = values.chunks_exact(8);
-    let rest = chunks.remainder();
-    let tops = chunks.fold([0.0; 8], |tops, chunk| std::array::from_fn(|lane| larger(tops[lane], &chunk[lane])));
+    let (chunks, rest) = values.as_chunks::<8>();
+    let tops = chunks.iter().fold([0.0; 8], |tops, chunk| std::array::from_fn(|lane| larger(tops[lane], &chunk[lane])));
     tops.iter().chain(rest).fold(0.0, larger)
 }
 
 /// The reciprocal, but 0 for 0.
 fn inverse(value: f64) -> f64 {
-    if value > 0.0 {
-        value.recip()
-    } else {
-        0.0
-    }
+    if value > 0.0 { value.recip() } else { 0.0 }
 }

@@ -8,10 +8,10 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::{inverse, powers, Power, Settings};
+use super::{Power, Settings, inverse, powers};
 use crate::recommend::{Histories, Row, Weighted};
 use crate::shortlist::{Candidate, Shortlist};
-use crate::{buffer, Result};
+use crate::{Result, buffer};
 
 /// Passes of coordinate descent. The ridge is strong, so more change little.
 const SWEEPS: usize = 4;

@@ -2,9 +2,9 @@
 
 use super::readers::{ReaderCentroid, ReaderSpace};
 use super::words::WordCentroid;
-use super::{greatest, inverse, Settings, WordIndex};
-use crate::recommend::{set_all, Histories, Row, User, Weighted};
+use super::{Settings, WordIndex, greatest, inverse};
 use crate::Result;
+use crate::recommend::{Histories, Row, User, Weighted, set_all};
 
 /// More readers than this make an item no better known.
 const AMPLE_AUDIENCE: f64 = 50.0;
@@ -58,7 +58,7 @@ impl Taste {
 }
 
 /// The items of a history that pull its centroids.
-pub fn liked(seen: Row<'_>) -> impl Iterator<Item = Weighted> + '_ {
+pub fn liked(seen: Row<'_>) -> impl Iterator<Item = Weighted> {
     seen.weighted().filter(|&(_, weight)| weight > 0.0).map(|(item, weight)| Weighted { item: item as u32, weight })
 }
 

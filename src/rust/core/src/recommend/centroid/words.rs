@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::kin;
 use crate::recommend::tokens::{IN_TAGS, IN_TITLE};
 use crate::recommend::{Lists, Row, Weighted};
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 /// Words that a user may search for, but that link no items. They cannot be told by frequency, as
 /// a genre can be commoner than "the".
@@ -142,8 +142,8 @@ impl WordCentroid {
 
     /// The cosines of each item's title and tags.
     pub fn cosines<'a>(&'a self, index: &'a WordIndex) -> impl Iterator<Item = [f64; 2]> + 'a {
-        let scaled = |(product, scales): (&[f64; 2], &[f64])| [product[0] * scales[0], product[1] * scales[1]];
-        self.products.iter().zip(index.scales.chunks_exact(3)).map(scaled)
+        let scaled = |(product, scales): (&[f64; 2], &[f64; 3])| [product[0] * scales[0], product[1] * scales[1]];
+        self.products.iter().zip(index.scales.as_chunks().0).map(scaled)
     }
 
     /// For each word of `item` that the centroid has: the word, what it adds to a score in which

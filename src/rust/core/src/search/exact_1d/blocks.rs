@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::costs::{Costs, Point};
 use super::{best_runs, penalised};
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 /// Fewer values than this are solved as they are.
 const FEWEST: usize = 2048;
@@ -84,7 +84,7 @@ pub(super) fn merged(points: &[Point], runs: &[Range<usize>]) -> Result<Vec<Poin
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
     use crate::random::generator;

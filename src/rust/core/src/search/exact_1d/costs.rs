@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Neg, Sub};
 
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 /// A value and its weight.
 pub(super) type Point = (f64, f64);
@@ -97,11 +97,7 @@ impl Costs {
     pub fn of(&self, start: usize, end: usize, scale: f64) -> f64 {
         let (from, to) = (&self.moments[start], &self.moments[end]);
         let (mass, sum, squares) = (to[0].above(from[0]), to[1].above(from[1]), to[2].above(from[2]));
-        if squares < 1e3 * scale && mass > 0.0 {
-            squares - sum * (sum / mass)
-        } else {
-            self.precise(start, end)
-        }
+        if squares < 1e3 * scale && mass > 0.0 { squares - sum * (sum / mass) } else { self.precise(start, end) }
     }
 
     pub fn precise(&self, start: usize, end: usize) -> f64 {

@@ -14,7 +14,7 @@ use std::cmp::Ordering;
 use self::costs::{Costs, Point};
 use crate::data::Rows;
 use crate::solution::Solution;
-use crate::{buffer, nearest, sorting, Result, Runtime};
+use crate::{Result, Runtime, buffer, nearest, sorting};
 
 /// Where each run starts, and where the last one ends.
 struct Runs {
@@ -24,7 +24,7 @@ struct Runs {
 
 impl Runs {
     fn new(bounds: Vec<usize>, costs: &Costs) -> Self {
-        Self { total: bounds.windows(2).map(|run| costs.precise(run[0], run[1])).sum(), bounds }
+        Self { total: bounds.array_windows().map(|&[start, end]| costs.precise(start, end)).sum(), bounds }
     }
 
     fn count(&self) -> usize {

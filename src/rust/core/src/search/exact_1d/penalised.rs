@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::costs::Costs;
-use crate::{buffer, Result, Runtime};
+use crate::{Result, Runtime, buffer};
 
 /// A start for the last run, and the first end for which it is the best start.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! Adds the cumulative drifts to a batch's margins, ready to be stored.
 
-use crate::kernel::{Lookup, BATCH};
-use crate::simd::lanes::{load, store, Lanes};
+use crate::kernel::{BATCH, Lookup};
+use crate::simd::lanes::{Lanes, load, store};
 use crate::simd::{Isa, Kernel};
 
 /// Each row's two nearest centres, and its margins over the second and over the rest.

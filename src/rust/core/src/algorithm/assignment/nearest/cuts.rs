@@ -7,7 +7,7 @@ use crate::algorithm::assignment::Changes;
 use crate::data::{Dense, Rows};
 use crate::simd::prefetch;
 use crate::sums::Move;
-use crate::{buffer, sorting, Result, Runtime};
+use crate::{Result, Runtime, buffer, sorting};
 
 /// How many rows are decided between two looks for an interrupt, and how many are fetched ahead.
 const STRETCH: usize = 1 << 16;
@@ -42,10 +42,10 @@ impl Cuts {
         let places: Vec<f64> = order.iter().map(|&centre| centres[centre as usize]).collect();
         let reach = places.iter().fold(rows.frame().radius(), |reach, place| place.abs().max(reach));
         let slack = 2.01 * step.uncertainty + 1e-12 * reach;
-        if places.windows(2).any(|pair| pair[1] - pair[0] <= 4.0 * slack) {
+        if places.array_windows().any(|[left, right]| right - left <= 4.0 * slack) {
             return Ok(None);
         }
-        let cuts: Vec<f64> = places.windows(2).map(|pair| (pair[0] + pair[1]) / 2.0).collect();
+        let cuts: Vec<f64> = places.array_windows().map(|[left, right]| (left + right) / 2.0).collect();
         let zones: Vec<_> = cuts.iter().map(|cut| key(rows, cut - slack)..=key(rows, cut + slack)).collect();
 
         let mut changes = Changes::default();
@@ -87,7 +87,8 @@ impl Cuts {
     /// The keys between each cut's last zone and its new one, from left to right.
     fn swept(&self, order: &[u32], zones: &[RangeInclusive<u32>]) -> Vec<RangeInclusive<u32>> {
         if order != self.order {
-            return vec![0..=u32::MAX];
+            let every_key = 0..=u32::MAX;
+            return vec![every_key];
         }
         let pairs = zones.iter().zip(&self.zones);
         pairs.map(|(new, old)| *new.start().min(old.start())..=*new.end().max(old.end())).collect()
@@ -101,9 +102,5 @@ impl Cuts {
 /// A number that never falls as `x` rises.
 fn key(rows: &Dense, x: f64) -> u32 {
     let bits = (rows.transform().convert(0, x) + 0.0).to_bits();
-    if bits >> 31 == 0 {
-        bits | 1 << 31
-    } else {
-        !bits
-    }
+    if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }
 }

@@ -8,7 +8,7 @@ use super::Step;
 use crate::algorithm::assignment::Changes;
 use crate::buffer::{self, Aligned};
 use crate::data::{Dense, Rows};
-use crate::kernel::quantised::{probes, Contender, Erosion, Goal, GroupedCentres, Shortlists, Usage, Wear, BLOCK};
+use crate::kernel::quantised::{BLOCK, Contender, Erosion, Goal, GroupedCentres, Shortlists, Usage, Wear, probes};
 use crate::kernel::row::{exact_distance, quick_error};
 use crate::nearest::TwoNearest;
 use crate::sums::Move;
@@ -149,7 +149,7 @@ impl GroupBounds {
     }
 
     /// Where a row's bounds are, group by group.
-    fn places(&self, row: usize) -> impl Iterator<Item = usize> {
+    fn places(&self, row: usize) -> impl Iterator<Item = usize> + use<> {
         let (first, groups) = (row / BLOCK * BLOCK, self.centres.groups().len());
         (first * groups + row - first..).step_by(Shortlists::height(BLOCK.min(self.uppers.len() - first))).take(groups)
     }

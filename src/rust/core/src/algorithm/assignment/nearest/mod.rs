@@ -13,7 +13,7 @@ use super::Changes;
 use crate::data::{CentreIndex, Dense, Rows};
 use crate::family::Family;
 use crate::kernel::quantised::Usage;
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer};
 
 /// Sorting one column costs about as much as this many steps.
 const STEPS_BEFORE_SORTING: usize = 6;

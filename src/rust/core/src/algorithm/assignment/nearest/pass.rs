@@ -4,17 +4,17 @@
 use std::array;
 
 use super::batch_margins::BatchMargins;
+use crate::Result;
 use crate::algorithm::assignment::Changes;
-use crate::algorithm::drift::{margin_between, margin_left, CumulativeDrift, DUE};
+use crate::algorithm::drift::{CumulativeDrift, DUE, margin_between, margin_left};
 use crate::data::{CentreIndex, Rows};
+use crate::kernel::BATCH;
 use crate::kernel::margins::{Margins, Rest};
 use crate::kernel::pair_distances::PairDistances;
 use crate::kernel::scan::{differences, set_bits};
-use crate::kernel::BATCH;
-use crate::nearest::{batches, Finder, TwoNearest};
+use crate::nearest::{Finder, TwoNearest, batches};
 use crate::simd::Isa;
 use crate::sums::Move;
-use crate::Result;
 
 /// The state of the rows from `first` on.
 pub(super) struct Block<'a> {

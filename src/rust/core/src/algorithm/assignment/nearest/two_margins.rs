@@ -1,7 +1,7 @@
 //! Two bounds for each row, which serve every family and every kind of rows.
 
-use super::pass::{Block, Pass, Workspace};
 use super::Step;
+use super::pass::{Block, Pass, Workspace};
 use crate::algorithm::assignment::Changes;
 use crate::algorithm::drift::{CumulativeDrift, DUE};
 use crate::buffer::Aligned;

@@ -17,7 +17,7 @@ use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
 use crate::kernel::BATCH;
 use crate::nearest::{self, screening_nanos, task_rows};
-use crate::{buffer, Centres, Result, Runtime};
+use crate::{Centres, Result, Runtime, buffer};
 
 /// The first prices come from every fourth row, where that leaves a cluster this many.
 const COARSE_STEP: usize = 4;

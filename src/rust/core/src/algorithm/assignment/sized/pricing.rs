@@ -1,14 +1,14 @@
 //! Finds the clusters that a row could take while the prices stay within their reach.
 
-use super::transport::Choice;
 use super::TIED;
+use super::transport::Choice;
+use crate::Result;
 use crate::data::{CentreIndex, Rows};
 use crate::family::Family;
-use crate::kernel::{Scores, BATCH};
+use crate::kernel::{BATCH, Scores};
 use crate::nearest::consecutive;
 use crate::simd::lanes::Lanes;
 use crate::simd::{Isa, Kernel};
-use crate::Result;
 
 pub struct Workspace {
     scores: Scores,

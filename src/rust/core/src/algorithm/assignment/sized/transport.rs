@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 use super::{SizeLimits, TIED};
-use crate::{buffer, Partition, Result, Runtime};
+use crate::{Partition, Result, Runtime, buffer};
 
 /// A cluster that a row may take, and its weighted loss there.
 #[derive(Debug, Clone, Copy)]

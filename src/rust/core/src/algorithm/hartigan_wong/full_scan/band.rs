@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use super::scout::Scout;
+use crate::Result;
 use crate::algorithm::hartigan_wong::narrow::{Column, Narrow, Pairs, Skins};
+use crate::kernel::BATCH;
 use crate::kernel::margins::Found;
 use crate::kernel::screen::Panels;
-use crate::kernel::BATCH;
 use crate::simd::Isa;
-use crate::Result;
 
 /// A band holds while every cluster keeps this share of its mass.
 const FLOOR: f32 = 0.75;

@@ -9,14 +9,14 @@ use std::ops::Range;
 use self::band::Band;
 use self::scout::Scout;
 use super::narrow::{Column, Doubt, Narrow, Pairs};
-use super::optimal::{is_eligible, Contenders, Halt, OptimalFilter};
+use super::optimal::{Contenders, Halt, OptimalFilter, is_eligible};
 use super::quick::QuickFilter;
 use super::state::State;
 use crate::data::{CentreIndex, MovingIndex, Rows};
+use crate::kernel::BATCH;
 use crate::kernel::margins::Found;
 use crate::kernel::screen::{Panels, ScreenTransform};
-use crate::kernel::BATCH;
-use crate::simd::{prefetch, Isa};
+use crate::simd::{Isa, prefetch};
 use crate::{Result, Runtime};
 
 const MOST_COLUMNS: usize = 32;
@@ -202,10 +202,10 @@ impl<R: Rows> QuickFilter<R> for FullScan {
     fn note_move(&mut self, state: &State<R>, _: usize, [from, to]: [usize; 2]) {
         self.place(state, from);
         self.place(state, to);
-        if let Some(band) = &mut self.band {
-            if band.note_move(&self.packed.centres, &self.packed.inverse_masses, [from, to]) {
-                self.scout.start_over();
-            }
+        if let Some(band) = &mut self.band
+            && band.note_move(&self.packed.centres, &self.packed.inverse_masses, [from, to])
+        {
+            self.scout.start_over();
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::outlook::{Outlook, Verdict};
-use super::tracked_means::{centres, TrackedMeans};
 use super::Grouped;
+use super::outlook::{Outlook, Verdict};
+use super::tracked_means::{TrackedMeans, centres};
 use crate::algorithm::drift::DUE;
-use crate::algorithm::hartigan_wong::optimal::{is_eligible, Contenders, Halt, OptimalFilter};
+use crate::algorithm::hartigan_wong::optimal::{Contenders, Halt, OptimalFilter, is_eligible};
 use crate::algorithm::hartigan_wong::state::State;
 use crate::data::{CentreIndex, Rows};
-use crate::kernel::quantised::{probes, Erosion, Goal, Interval, Shortlists, Wear};
+use crate::kernel::quantised::{Erosion, Goal, Interval, Shortlists, Wear, probes};
 use crate::simd::Precision;
 use crate::{Centres, Result, Runtime};
 
@@ -104,7 +104,7 @@ impl Grouped<'_> {
         (first * self.means.grouped.groups().len() + row - first, height)
     }
 
-    fn bounds_of(&self, row: usize) -> impl Iterator<Item = f32> + '_ {
+    fn bounds_of(&self, row: usize) -> impl Iterator<Item = f32> {
         let (start, height) = self.place_of(row);
         self.bounds[start..].iter().step_by(height).take(self.means.grouped.groups().len()).copied()
     }

@@ -26,7 +26,7 @@ impl Outlook {
     pub const EMPTY: Self = Self { clusters: [NOBODY; KNOWN], distances: [Interval::UNKNOWN; KNOWN], rest: 0.0 };
 
     #[inline(always)]
-    pub fn entries(&self) -> impl Iterator<Item = (u32, Interval)> + Clone + '_ {
+    pub fn entries(&self) -> impl Iterator<Item = (u32, Interval)> + Clone {
         self.clusters.iter().copied().zip(self.distances).filter(|&(cluster, _)| cluster != NOBODY)
     }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::tracked_means::TrackedMeans;
 use super::Grouped;
+use super::tracked_means::TrackedMeans;
 use crate::algorithm::drift::DUE;
 use crate::algorithm::hartigan_wong::quick::QuickFilter;
 use crate::algorithm::hartigan_wong::state::State;

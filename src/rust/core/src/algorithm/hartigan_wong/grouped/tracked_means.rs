@@ -12,8 +12,8 @@
 use crate::algorithm::drift::DUE;
 use crate::algorithm::running_means::RunningMeans;
 use crate::data::{CentreIndex, Dense, Rows};
-use crate::kernel::quantised::{probes, GroupedCentres, Interval, Points, Rounder, Wear};
 use crate::kernel::Lookup;
+use crate::kernel::quantised::{GroupedCentres, Interval, Points, Rounder, Wear, probes};
 use crate::simd::Isa;
 use crate::{Centres, Result, Runtime};
 
@@ -143,10 +143,6 @@ impl<'a> TrackedMeans<'a> {
         let [own, other] = clusters.map(|cluster| &self.tracks[cluster as usize]);
         let margin = self.cost(clusters[1], to_other).low - to_own.high * own.roots.leave * (1.0 + ROUNDING);
         let scale = if to_other.high > self.radius { self.radius / to_other.high } else { 1.0 };
-        if margin > 0.0 {
-            margin * scale * (1.0 - ROUNDING) + own.low + other.low
-        } else {
-            DUE
-        }
+        if margin > 0.0 { margin * scale * (1.0 - ROUNDING) + own.low + other.low } else { DUE }
     }
 }

@@ -11,9 +11,9 @@ mod settle;
 
 use self::scans::{Collect, Least, Survey, WithinReach};
 use super::centres::{GroupedCentres, PANEL};
-use super::erosion::{Erosion, Subtract, Wear, MOVER_PANELS};
+use super::erosion::{Erosion, MOVER_PANELS, Subtract, Wear};
 use super::points::{Interval, Points};
-use super::tile::{Scan, MOST_ROWS};
+use super::tile::{MOST_ROWS, Scan};
 use crate::buffer::Aligned;
 use crate::{Result, Runtime};
 
@@ -269,9 +269,5 @@ impl<'a> Shortlists<'a> {
 /// `min` without its care for NaN.
 #[inline(always)]
 fn lesser(a: f32, b: f32) -> f32 {
-    if a < b {
-        a
-    } else {
-        b
-    }
+    if a < b { a } else { b }
 }

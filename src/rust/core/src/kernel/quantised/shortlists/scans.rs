@@ -1,12 +1,12 @@
 //! The vector code that turns a group's scores into bounds and contenders, and finds the rows that are due.
 
-use super::{lesser, Contender, Goal, Shortlist, BLOCK, CROWD, KNOWN, NOBODY, NOWHERE};
+use super::{BLOCK, CROWD, Contender, Goal, KNOWN, NOBODY, NOWHERE, Shortlist, lesser};
 use crate::kernel::quantised::centres::Group;
 use crate::kernel::quantised::points::{Interval, Plane, ROUNDING};
 use crate::kernel::quantised::tile::{RowScores, Visitor};
 use crate::kernel::scan::set_bits;
-use crate::simd::lanes::{load, store, Lanes};
 use crate::simd::Kernel;
+use crate::simd::lanes::{Lanes, load, store};
 
 /// Sets a group's bounds, and notes which group is nearest.
 pub(super) struct Survey<'a> {
@@ -116,7 +116,8 @@ impl Kernel for WithinReach<'_> {
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
         self.listed.clear();
-        for ((bounds, reaches), first) in self.bounds.chunks_exact(64).zip(self.reaches.chunks_exact(64)).zip(0..) {
+        let (bounds, reaches) = (self.bounds.as_chunks::<64>().0, self.reaches.as_chunks::<64>().0);
+        for ((bounds, reaches), first) in bounds.iter().zip(reaches).zip(0..) {
             let mut bits = 0;
             for lane in (0..64).step_by(S::F32_LANES) {
                 bits |= u64::from(simd.not_above(load(&bounds[lane..]), load(&reaches[lane..]))) << lane;

@@ -1,9 +1,9 @@
 //! Takes a block's shortlists down to their winners, and puts the other contenders back under the bounds.
 
-use super::{Contender, Shortlists, CROWD, NOBODY};
+use super::{CROWD, Contender, NOBODY, Shortlists};
+use crate::Result;
 use crate::kernel::quantised::Interval;
 use crate::simd::Precision;
-use crate::Result;
 
 impl Shortlists<'_> {
     /// Calls `decide` with each due row and its contenders, which start with the least lower bound, and
