@@ -2,7 +2,8 @@
 
 source("bench/common.R")
 source("bench/inputs.R")
-source("tests/testthat/helper-lazy.R")
+helpers <- new.env()
+source("tests/testthat/helper-lazy.R", local = helpers)
 
 folder <- tempfile()
 dir.create(file.path(folder, "rows"), recursive = TRUE)
@@ -12,7 +13,7 @@ invisible(Map(arrow::write_parquet, split(x, rep(1:4, each = 5e5)), file.path(fo
 
 # Each side has a fresh Spark, so that neither warms Java up for the other.
 three_rounds <- function(round) {
-  connection <- connect_to_spark(folder, memory = "4G")
+  connection <- helpers$connect_to_spark(folder, memory = "4G")
   on.exit(sparklyr::spark_disconnect(connection))
   table <- sparklyr::spark_read_parquet(connection, "blobs", file.path(folder, "rows"), memory = TRUE)
   do.call(rbind, lapply(1:3, round, table))
