@@ -135,6 +135,7 @@ impl Panel {
             first,
             scratch,
             norms,
+            rows.stored(row + N - 1).as_ptr_range().end,
             #[inline(always)]
             |at| {
                 self.terms::<S, SquaredGap, 1>(simd, first, rows.entries(row + at).map(|(column, x)| (column, [x])))[0]

@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use super::pairwise::{Strip, VECTORS};
 use crate::kernel::row::SquaredDistance;
 use crate::simd::Kernel;
-use crate::simd::lanes::{Lanes, load};
+use crate::simd::lanes::{Lanes, load, prefetch};
 use crate::{Result, buffer};
 
 /// With fewer columns, moving each row to the origin costs what the products save.
@@ -48,7 +48,8 @@ impl Centred {
     }
 
     /// The squared distances of `N` rows that have been entered, from the lanes that start at `first`.
-    /// Those that have cancelled are taken from `differenced`, given the row's position.
+    /// Those that have cancelled are taken from `differenced`, given the row's position. Meanwhile it
+    /// fetches the `N` rows at `upcoming`, for which a third of the time would otherwise be spent waiting.
     #[inline(always)]
     pub fn squared_distances<S: Lanes, const N: usize>(
         &self,
@@ -56,6 +57,7 @@ impl Centred {
         first: usize,
         rows: &[f64],
         norms: [f64; N],
+        upcoming: *const f64,
         differenced: impl Fn(usize) -> [S::f64s; VECTORS],
     ) -> [[S::f64s; VECTORS]; N] {
         let dim = self.doubled.len();
@@ -65,6 +67,7 @@ impl Centred {
         }
         let mut sums = [[simd.splat_f64s(0.0); VECTORS]; N];
         for (column, doubled) in self.doubled.iter().enumerate() {
+            prefetch(upcoming.wrapping_add(N * column));
             let held: [S::f64s; VECTORS] = load(&doubled.0[first..]);
             for row in 0..N {
                 for v in 0..VECTORS {
