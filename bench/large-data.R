@@ -98,6 +98,13 @@ run_parts(list(
     run <- counting("shard_data", measured_fit(paths, 20L, readRDS, labels = FALSE))
     cbind(gigabytes = sum(file.size(paths)) / 1e9, reads = run$calls / length(paths), run$value)
   },
+  # It comes before Arrow is used, whose memory would count in its peak.
+  duckdb = function() {
+    table <- duckdb_blobs(5e7, 4L, 8L)
+    run <- counting("sql_result", measured_fit(table, 8L))
+    # Each column's noise has variance 1, so the true groups give 1.
+    cbind(queries = run$calls, run$value, over_true_groups = run$value$total / 2e8)
+  },
   parquet = function() {
     x <- many_flights(3e6)
     paths <- file.path(withr::local_tempdir(), sprintf("%02d.parquet", 1:30))
@@ -119,12 +126,6 @@ run_parts(list(
         dataset = dataset$seconds, dataset_percent_over = excess(dataset)
       )
     }))
-  },
-  duckdb = function() {
-    table <- duckdb_blobs(5e7, 4L, 8L)
-    run <- counting("sql_result", measured_fit(table, 8L))
-    # Each column's noise has variance 1, so the true groups give 1.
-    cbind(queries = run$calls, run$value, over_true_groups = run$value$total / 2e8)
   },
   workers = function() {
     workers <- parallel::makeCluster(2L)

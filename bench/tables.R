@@ -38,7 +38,7 @@ run_parts(list(
     scores <- t(vapply(names(labelled), function(name) {
       data <- read_labelled(name)
       k <- nlevels(data$truth)
-      rowMeans(replicate(3L, c(
+      rowMeans(replicate(10L, c(
         ours = agreement(rkmeans(data$x, k, nstart = 3L, columns = ~., scale = TRUE)$cluster, data$truth),
         kproto = agreement(prototypes(data$x, k, nstart = 3L)$cluster, data$truth)
       )))
