@@ -39,6 +39,18 @@ parity_breaks <- function(ours, theirs) {
   c(kmeans_fields[differs], if (!identical(names(ours)[1:9], names(theirs)[1:9])) "names")
 }
 
+# Whether rounding decides a tie in `kmeans()`, which then takes another course in other units.
+rests_on_a_tie <- function(seed, arguments, ...) {
+  course <- function(unit) {
+    scaled <- c("x", if (length(arguments$centers) > 1L) "centers")
+    arguments[scaled] <- lapply(arguments[scaled], `*`, unit)
+    fit <- withr::with_seed(seed, do.call(reference_fit, c(arguments, ...)))
+    list(match(fit$cluster, fit$cluster), fit$iter)
+  }
+  as_given <- course(1)
+  !is.null(Find(\(unit) !identical(course(unit), as_given), sqrt(2:50)))
+}
+
 # Compares `rkmeans()` with `kmeans()` under each seed. `case` makes the arguments from a seed.
 expect_parity <- function(seeds, case, cut_short = FALSE, at_least = length(seeds) / 2, kmeans = stats::kmeans) {
   compared <- 0L
@@ -53,6 +65,8 @@ expect_parity <- function(seeds, case, cut_short = FALSE, at_least = length(seed
     set.seed(seed)
     ours <- suppressWarnings(suppressMessages(do.call(rkmeans, arguments), "rkmeans_message_one_start"))
     found <- c(parity_breaks(ours, theirs), if (!identical(get(".Random.seed", globalenv()), their_stream)) "stream")
+    may_differ <- length(found) > 0L && !breaks_ties_alike()
+    if (may_differ && rests_on_a_tie(seed, arguments, cut_short = cut_short, kmeans = kmeans)) next
     if (length(found) > 0L) breaks <- c(breaks, paste0("seed ", seed, ": ", toString(found)))
     compared <- compared + 1L
   }

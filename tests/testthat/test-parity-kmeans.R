@@ -72,6 +72,15 @@ test_that("the trial of R's arithmetic agrees with other evidence", {
   expect_identical(unname(kmeans_arithmetic()[c("fortran", "c", "c")]), unname(is_fused))
 })
 
+test_that("where R fuses multiply-adds, only data with ties is excused", {
+  is_excused <- function(seed, values) {
+    x <- withr::with_seed(seed, matrix(values(200L), 100L))
+    rests_on_a_tie(seed, list(x = x, centers = 8L, iter.max = 100L, algorithm = "Lloyd"))
+  }
+  expect_false(any(vapply(1:10, is_excused, NA, stats::rnorm)))
+  expect_true(any(vapply(1:10, is_excused, NA, \(n) sample.int(7L, n, replace = TRUE) / 10)))
+})
+
 test_that("without extended precision, rounding numbers the clusters, also by default and in a sweep", {
   skip_if_not(breaks_ties_alike(), "R fuses multiply-adds")
   plain <- local_plain_sums()
