@@ -83,9 +83,11 @@ check_means <- function(fit, x, weights) {
   if (!fit$details$distance %in% c("euclidean", "mahalanobis") || !all(is.finite(x)) && fit$details$by_cells) return()
   used <- !is.na(fit$cluster)
   share <- if (is.null(weights)) rep(1, sum(used)) else weights[used] / max(weights[used])
+  # Rows that were trimmed still took part in the scaling.
+  sizes <- apply(abs(replace(x, !is.finite(x), 0))[used | seq_along(used) %in% fit$trimmed, , drop = FALSE], 2L, max)
   x <- x[used, , drop = FALSE]
   means <- rowsum(share * x, fit$cluster[used]) / c(rowsum(share, fit$cluster[used]))
-  stopifnot(t(abs(means - fit$centers)) <= 1e-7 * apply(abs(x), 2L, max) + 1e-270 * max(abs(x)))
+  stopifnot(t(abs(means - fit$centers)) <= 1e-7 * sizes + 1e-270 * max(abs(x)))
 }
 
 # Some of the rows, which may be in other units.
@@ -196,7 +198,7 @@ run_seed <- function(seed) {
   k <- if (rarely()) nonsense() else pick(1L, 2L, 3L, 7L, x[sample.int(nrow(x), min(nrow(x), 3L)), , drop = FALSE])
   data <- if (rarely(0.02)) nonsense() else dressed(x)
   # Some nonsense is valid data.
-  if (is.vector(data) && is.atomic(data)) x <- as.matrix(data)
+  if (is.vector(data) && is.atomic(data) && length(data) > 0L) x <- as.matrix(data)
   name <- sample(names(trials), 1L, prob = c(10, 6, 0.5, 4, 4, 4, 3))
   report <- function(error) {
     cat("seed ", seed, ", ", name, ": ", conditionMessage(error), "\n", sep = "")

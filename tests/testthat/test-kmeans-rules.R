@@ -108,6 +108,12 @@ test_that("equal sizes find groups of equal size", {
 
 test_that("trimming that keeps too few distinct rows is an error", {
   expect_error(rkmeans(cbind(c(rep(0, 95L), 1:5), 0), 3, trim = 0.1), class = "rkmeans_error_too_few_rows")
+  # The means of tenths are rounded, so the total is not quite zero.
+  for (seed in 1:6) {
+    set.seed(seed)
+    tenths <- c(stats::rpois(1500L, 0.4), 3:5) / 10
+    expect_error(suppressMessages(rkmeans(tenths, 5, trim = 0.5)), class = "rkmeans_error_too_few_rows")
+  }
 })
 
 test_that("a trimmed sweep's silhouette keeps the covariance of all rows", {

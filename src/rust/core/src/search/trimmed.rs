@@ -10,7 +10,7 @@ use rand::distr::weighted::WeightedIndex;
 
 use super::{TO_CONVERGENCE, converge, is_better};
 use crate::algorithm::assignment::Rule;
-use crate::data::{CentreIndex, Rows};
+use crate::data::{CentreIndex, Rows, distinct};
 use crate::family::Family;
 use crate::random::Generator;
 use crate::solution::Solution;
@@ -60,9 +60,14 @@ fn search_kept_rows<R: Rows, F: Family<R>>(
     runtime: &Runtime,
 ) -> Result<Option<Centres>> {
     let kept: Vec<u32> = solution.partition().labelled().map(|(row, _)| row).collect();
+    let clusters = solution.centres.count();
+    // Trimming can leave too few distinct rows, at a total that only rounding keeps above zero.
+    if distinct::count_up_to(rows, kept.iter().map(|&row| row as usize), clusters)? < clusters {
+        return Ok(None);
+    }
     let labels = buffer::collect(kept.iter().map(|&row| solution.labels[row as usize]))?;
     let kept = rows.select(&kept, rows.weights().select(&kept)?)?;
-    let start = Solution::of_labels::<R, F>(&kept, labels, None, solution.centres.count(), runtime)?;
+    let start = Solution::of_labels::<R, F>(&kept, labels, None, clusters, runtime)?;
     Ok(super::improve::<R, F>(&kept, &start, Rule::Nearest, effort, seed, runtime)?.map(|found| found.centres))
 }
 
