@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::products::{Centred, FEWEST_COLUMNS, mend_below};
+use super::products::{Centred, FEWEST_COLUMNS, TILE, Tile, mend_below};
 use crate::data::Rows;
 use crate::family::{Dissimilarity, jaccard};
 use crate::kernel::column_major::{AbsoluteGap, Product, SquaredGap, Term};
@@ -113,37 +113,67 @@ impl Panel {
         self.isa.run(AddDistances { panel: self, rows, run, slots, sums, echoes });
     }
 
-    /// Like [`Self::measure`], for `N` wide rows from `row` on, which `scratch` has room for. Returns `N`.
+    /// Each held row's total distance from a run of `rows`, by differences.
     #[inline(always)]
-    #[allow(clippy::too_many_arguments)]
-    fn measure_wide<S: Lanes, const N: usize>(
+    fn measure_run<S: Lanes>(&self, simd: S, rows: &impl Rows, run: Range<usize>, echoes: &mut [Echo]) -> Strip {
+        let (is_weighted, mut strip) = (!rows.weights().are_equal(), Strip::zeroed());
+        for first in (0..PANEL).step_by(VECTORS * S::F64_LANES) {
+            let mut totals = [simd.splat_f64s(0.0); VECTORS];
+            let mut row = run.start;
+            while row < run.end {
+                let (this, next) = (rows.entries(row), rows.entries((row + 1).min(run.end - 1)));
+                let echoes = echoes.get_mut(row - run.start..).unwrap_or_default();
+                // Two rows share each load, since a wide panel does not fit the nearest cache.
+                if row + 1 < run.end && self.is_spanned_by(&this) && self.is_spanned_by(&next) {
+                    let entries = this.zip(next).map(|((column, a), (_, b))| (column, [a, b]));
+                    let weights = is_weighted.then(|| [rows.weight(row), rows.weight(row + 1)]);
+                    self.measure(simd, first, entries, weights, &mut totals, echoes);
+                    row += 2;
+                } else {
+                    let weights = is_weighted.then(|| [rows.weight(row)]);
+                    self.measure(simd, first, this.map(|(column, x)| (column, [x])), weights, &mut totals, echoes);
+                    row += 1;
+                }
+            }
+            store(&mut strip.0[first..], totals);
+        }
+        strip
+    }
+
+    /// Like [`Self::measure_run`], by products.
+    #[inline(always)]
+    fn measure_wide_run<S: Lanes>(
         &self,
         simd: S,
-        first: usize,
+        centred: &Centred,
         rows: &impl Rows,
-        row: usize,
-        scratch: &mut [f64],
-        totals: &mut [S::f64s; VECTORS],
+        run: Range<usize>,
         echoes: &mut [Echo],
-    ) -> usize {
-        let (centred, mut norms) = (self.centred.as_ref().expect("the rows are wide"), [0.0; N]);
-        for ((norm, values), row) in norms.iter_mut().zip(scratch.chunks_mut(rows.dim())).zip(row..) {
-            *norm = centred.enter(simd, rows.stored(row), values);
+    ) -> Strip {
+        let (mut tile, mut strip) = (Tile::new(run.len(), rows.dim()), Strip::zeroed());
+        for start in run.clone().step_by(TILE) {
+            let end = run.end.min(start + TILE);
+            centred.multiply(simd, rows, start..end, &mut tile);
+            for first in (0..PANEL).step_by(VECTORS * S::F64_LANES) {
+                let mut totals = load(&strip.0[first..]);
+                for row in start..end {
+                    let entries = rows.entries(row).map(|(column, x)| (column, [x]));
+                    let squared = centred.squared_distances(
+                        simd,
+                        first,
+                        &tile,
+                        row - start,
+                        #[inline(always)]
+                        || self.terms::<S, SquaredGap, 1>(simd, first, entries)[0],
+                    );
+                    let weights = (!rows.weights().are_equal()).then(|| [rows.weight(row)]);
+                    let echoes = echoes.get_mut(row - run.start..).unwrap_or_default();
+                    self.add_up(simd, first, [squared], weights, &mut totals, echoes);
+                }
+                store(&mut strip.0[first..], totals);
+            }
         }
-        let squared = centred.squared_distances(
-            simd,
-            first,
-            scratch,
-            norms,
-            rows.stored(row + N - 1).as_ptr_range().end,
-            #[inline(always)]
-            |at| {
-                self.terms::<S, SquaredGap, 1>(simd, first, rows.entries(row + at).map(|(column, x)| (column, [x])))[0]
-            },
-        );
-        let weights = (!rows.weights().are_equal()).then(|| std::array::from_fn(|at| rows.weight(row + at)));
-        self.add_up(simd, first, squared, weights, totals, echoes);
-        N
+        strip
     }
 
     /// Adds the distances of `N` rows from the lanes that start at `first`.
@@ -308,47 +338,12 @@ impl<R: Rows> Kernel for AddDistances<'_, R> {
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
         let Self { panel, rows, run, slots, sums, echoes } = self;
-        let is_weighted = !rows.weights().are_equal();
-        let mut scratch = vec![0.0; if panel.centred.is_some() { 6 * rows.dim() } else { 0 }];
-        for first in (0..PANEL).step_by(VECTORS * S::F64_LANES) {
-            let mut totals = [simd.splat_f64s(0.0); VECTORS];
-            let mut row = run.start;
-            // As many rows at once as the registers hold.
-            while panel.centred.is_some() && row < run.end {
-                let echoes = echoes.get_mut(row - run.start..).unwrap_or_default();
-                row += match run.end - row {
-                    6.. if S::REGISTER_COUNT >= 32 => {
-                        panel.measure_wide::<S, 6>(simd, first, rows, row, &mut scratch, &mut totals, echoes)
-                    }
-                    2.. => panel.measure_wide::<S, 2>(simd, first, rows, row, &mut scratch, &mut totals, echoes),
-                    _ => panel.measure_wide::<S, 1>(simd, first, rows, row, &mut scratch, &mut totals, echoes),
-                };
-            }
-            while row < run.end {
-                let (this, next) = (rows.entries(row), rows.entries((row + 1).min(run.end - 1)));
-                let echoes = echoes.get_mut(row - run.start..).unwrap_or_default();
-                // Two rows share each load, since a wide panel does not fit the nearest cache.
-                if row + 1 < run.end && panel.is_spanned_by(&this) && panel.is_spanned_by(&next) {
-                    panel.measure(
-                        simd,
-                        first,
-                        this.zip(next).map(|((column, a), (_, b))| (column, [a, b])),
-                        is_weighted.then(|| [rows.weight(row), rows.weight(row + 1)]),
-                        &mut totals,
-                        echoes,
-                    );
-                    row += 2;
-                } else {
-                    let weights = is_weighted.then(|| [rows.weight(row)]);
-                    panel.measure(simd, first, this.map(|(column, x)| (column, [x])), weights, &mut totals, echoes);
-                    row += 1;
-                }
-            }
-            for &slot in slots {
-                for (sum, total) in sums[slot as usize].0[first..].chunks_exact_mut(S::F64_LANES).zip(totals) {
-                    store(sum, simd.add_f64s(load(sum), total));
-                }
-            }
+        let Strip(totals) = match &panel.centred {
+            Some(centred) => panel.measure_wide_run(simd, centred, rows, run, echoes),
+            None => panel.measure_run(simd, rows, run, echoes),
+        };
+        for &slot in slots {
+            sums[slot as usize].0.iter_mut().zip(totals).for_each(|(sum, total)| *sum += total);
         }
     }
 }
