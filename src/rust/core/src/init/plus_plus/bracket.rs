@@ -68,17 +68,15 @@ impl Kernel for Read<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Lanes>(self, simd: S) {
+    fn run<S: Lanes>(self, _: S) {
         let Self { bracket, scores, centre } = self;
-        let (zero, infinity) = (simd.splat_f32s(0.0), simd.splat_f32s(f32::INFINITY));
-        let (relative, line) = (simd.splat_f32s(scores.relative), &scores.lines[centre]);
-        for lane in (0..BATCH).step_by(S::F32_LANES) {
-            let score = load(&line.0[lane..]);
-            let error = simd.multiply_add(simd.abs_f32s(score), relative, load(&scores.absolute.0[lane..]));
-            let is_known = simd.less_than_f32s(error, infinity);
-            let [low, high] = [simd.sub_f32s(score, error), simd.add_f32s(score, error)];
-            store(&mut bracket.low.0[lane..], simd.select_f32s(is_known, simd.max_f32s(low, zero), zero));
-            store(&mut bracket.high.0[lane..], simd.select_f32s(is_known, simd.max_f32s(high, zero), infinity));
+        let (Line(line), Line(absolute), relative) = (scores.lines[centre], scores.absolute, scores.relative);
+        let positive = |x: f32| if x > 0.0 { x } else { 0.0 };
+        for lane in 0..BATCH {
+            let (score, error) = (line[lane], line[lane].abs() * relative + absolute[lane]);
+            // Where the error is not finite, the difference is NaN or negative.
+            bracket.low.0[lane] = positive(score - error);
+            bracket.high.0[lane] = if error < f32::INFINITY { positive(score + error) } else { f32::INFINITY };
         }
     }
 }
@@ -93,17 +91,14 @@ impl Kernel for Rivals<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Lanes>(self, simd: S) {
+    fn run<S: Lanes>(self, _: S) {
         let Self { bracket, scores, rivals } = self;
         let (mut limits, widening) = (bracket.high, 1.0 + 4.0 * scores.relative);
         limits.0.iter_mut().zip(scores.absolute.0).for_each(|(limit, error)| *limit = (*limit + error) * widening);
         rivals.clear();
         for (centre, line) in scores.lines.iter().enumerate() {
-            let mut within = 0;
-            for lane in (0..BATCH).step_by(S::F32_LANES) {
-                within |= simd.not_above(load(&line.0[lane..]), load(&limits.0[lane..]));
-            }
-            if within != 0 {
+            let is_beyond = line.0.iter().zip(&limits.0).fold(true, |all, (score, limit)| all & (score > limit));
+            if !is_beyond {
                 rivals.push(centre);
             }
         }
