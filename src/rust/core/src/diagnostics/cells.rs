@@ -9,6 +9,7 @@ use bytemuck::Zeroable;
 
 use crate::data::Rows;
 use crate::diagnostics::pairwise::{Echo, PANEL, Panel, Strip};
+use crate::diagnostics::products::Tile;
 use crate::family::Dissimilarity;
 use crate::{Partition, Result, Runtime, buffer};
 
@@ -34,6 +35,7 @@ pub struct Cells<R> {
 /// One thread's working space.
 pub struct Tally {
     panel: Panel,
+    tile: Tile,
     /// A strip for each slot.
     pub sums: Vec<Strip>,
 }
@@ -77,7 +79,8 @@ impl<R: Rows> Cells<R> {
     }
 
     pub fn tally(&self, distance: Dissimilarity, runtime: &Runtime) -> Result<Tally> {
-        Ok(Tally { panel: Panel::new(runtime.isa, &self.rows, distance)?, sums: buffer::zeroed(self.sizes.len())? })
+        let panel = Panel::new(runtime.isa, &self.rows, distance)?;
+        Ok(Tally { tile: panel.tile()?, panel, sums: buffer::zeroed(self.sizes.len())? })
     }
 
     /// Starts a tally afresh for up to [`PANEL`] of [`Self::rows`].
@@ -105,7 +108,7 @@ impl<R: Rows> Cells<R> {
             let end = self.ends[cell].min(range.end);
             let slots = &self.slots[cell * self.spans.len()..][..self.spans.len()];
             let echoes = echoes.get_mut(start - range.start..).unwrap_or_default();
-            tally.panel.add_distances(&self.rows, start..end, slots, &mut tally.sums, echoes);
+            tally.panel.add_distances(&self.rows, start..end, slots, &mut tally.sums, echoes, &mut tally.tile);
             if end - checked >= stretch(&self.rows) {
                 runtime.check()?;
                 checked = end;

@@ -78,6 +78,11 @@ impl Panel {
         Ok(Self { isa, distance, columns, sizes: zeros, held: Vec::new(), stored: Vec::new(), in_use: zeros, centred })
     }
 
+    /// The working space of [`Self::add_distances`], which only wide rows need.
+    pub fn tile(&self) -> Result<Tile> {
+        Tile::new(if self.centred.is_some() { self.columns.len() } else { 0 })
+    }
+
     /// Replaces the rows held, in time that grows with their entries alone. `rows` must be the same
     /// at every call.
     pub fn hold(&mut self, rows: &impl Rows, chosen: impl Iterator<Item = usize>) {
@@ -109,8 +114,9 @@ impl Panel {
         slots: &[u32],
         sums: &mut [Strip],
         echoes: &mut [Echo],
+        tile: &mut Tile,
     ) {
-        self.isa.run(AddDistances { panel: self, rows, run, slots, sums, echoes });
+        self.isa.run(AddDistances { panel: self, rows, run, slots, sums, echoes, tile });
     }
 
     /// Each held row's total distance from a run of `rows`, by differences.
@@ -149,11 +155,12 @@ impl Panel {
         rows: &impl Rows,
         run: Range<usize>,
         echoes: &mut [Echo],
+        tile: &mut Tile,
     ) -> Strip {
-        let (mut tile, mut strip) = (Tile::new(run.len(), rows.dim()), Strip::zeroed());
+        let mut strip = Strip::zeroed();
         for start in run.clone().step_by(TILE) {
             let end = run.end.min(start + TILE);
-            centred.multiply(simd, rows, start..end, &mut tile);
+            centred.multiply(simd, rows, start..end, tile);
             for first in (0..PANEL).step_by(VECTORS * S::F64_LANES) {
                 let mut totals = load(&strip.0[first..]);
                 for row in start..end {
@@ -161,7 +168,7 @@ impl Panel {
                     let squared = centred.squared_distances(
                         simd,
                         first,
-                        &tile,
+                        tile,
                         row - start,
                         #[inline(always)]
                         || self.terms::<S, SquaredGap, 1>(simd, first, entries)[0],
@@ -330,6 +337,7 @@ struct AddDistances<'a, R> {
     slots: &'a [u32],
     sums: &'a mut [Strip],
     echoes: &'a mut [Echo],
+    tile: &'a mut Tile,
 }
 
 impl<R: Rows> Kernel for AddDistances<'_, R> {
@@ -337,9 +345,9 @@ impl<R: Rows> Kernel for AddDistances<'_, R> {
 
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
-        let Self { panel, rows, run, slots, sums, echoes } = self;
+        let Self { panel, rows, run, slots, sums, echoes, tile } = self;
         let Strip(totals) = match &panel.centred {
-            Some(centred) => panel.measure_wide_run(simd, centred, rows, run, echoes),
+            Some(centred) => panel.measure_wide_run(simd, centred, rows, run, echoes, tile),
             None => panel.measure_run(simd, rows, run, echoes),
         };
         for &slot in slots {

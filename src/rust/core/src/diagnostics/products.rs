@@ -30,8 +30,8 @@ pub struct Tile {
 }
 
 impl Tile {
-    pub fn new(rows: usize, dim: usize) -> Self {
-        Self { values: vec![0.0; rows.min(TILE) * dim], norms: [0.0; TILE], products: Zeroable::zeroed() }
+    pub fn new(dim: usize) -> Result<Self> {
+        Ok(Self { values: buffer::zeroed(TILE * dim)?, norms: [0.0; TILE], products: Zeroable::zeroed() })
     }
 }
 
