@@ -84,7 +84,8 @@ check_means <- function(fit, x, weights) {
   used <- !is.na(fit$cluster)
   share <- if (is.null(weights)) rep(1, sum(used)) else weights[used] / max(weights[used])
   # Rows that were trimmed still took part in the scaling.
-  sizes <- apply(abs(replace(x, !is.finite(x), 0))[used | seq_along(used) %in% fit$trimmed, , drop = FALSE], 2L, max)
+  counted <- c(which(used), if (!is.null(fit$details$scaling)) fit$trimmed)
+  sizes <- apply(abs(x[counted, , drop = FALSE]), 2L, max)
   x <- x[used, , drop = FALSE]
   means <- rowsum(share * x, fit$cluster[used]) / c(rowsum(share, fit$cluster[used]))
   stopifnot(t(abs(means - fit$centers)) <= 1e-7 * sizes + 1e-270 * max(abs(x)))

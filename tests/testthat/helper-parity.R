@@ -65,7 +65,7 @@ expect_parity <- function(seeds, case, cut_short = FALSE, at_least = length(seed
     set.seed(seed)
     ours <- suppressWarnings(suppressMessages(do.call(rkmeans, arguments), "rkmeans_message_one_start"))
     found <- c(parity_breaks(ours, theirs), if (!identical(get(".Random.seed", globalenv()), their_stream)) "stream")
-    may_differ <- length(found) > 0L && !breaks_ties_alike()
+    may_differ <- length(found) > 0L && all(found %in% kmeans_fields) && !breaks_ties_alike()
     if (may_differ && rests_on_a_tie(seed, arguments, cut_short = cut_short, kmeans = kmeans)) next
     if (length(found) > 0L) breaks <- c(breaks, paste0("seed ", seed, ": ", toString(found)))
     compared <- compared + 1L
