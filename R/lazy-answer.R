@@ -31,20 +31,25 @@ placed_rows <- function(database, job, centers, seed = NULL, which = quote(weigh
   if (!is.null(seed)) rows$stages[[1L]]$lot <- call("uniform", as.integer(seed[[2L]] %% .Machine$integer.max))
   scaled <- numbered("s", scaled_terms(symbols_of(rows$columns), layout$center, layout$scale))
   z <- symbols_of(numbered("z", scaled))
+  # The survey has seen that all rows are usable, unless some may be left out.
+  tests <- function(which) c(if (job$na.rm) quote(usable), if (!is.null(job$weights)) which)
+  only <- function(tests, term) if (is.null(tests)) term else call("when", term_of("all", tests), term)
+  counts <- tests(which)
+  w <- scaled_terms(list(quote(weight)), NULL, layout$weight_unit)
   stages <- c(
-    rows$stages, list(c(scaled, w = scaled_terms(list(quote(weight)), NULL, layout$weight_unit))),
+    rows$stages, list(c(scaled, w = w, checksum = only(tests(quote(weight > 0)), layout$checksum$term))),
     space_stages(symbols_of(scaled), layout), if (!is.null(centers)) nearest_stages(centers, z, job$distance)
   )
-  # The survey has seen that all rows are usable, unless some may be left out.
-  counts <- c(if (job$na.rm) quote(usable), if (!is.null(job$weights)) which)
   fetch <- function(more, test, weight = quote(w), ...) {
     chosen <- list(chosen = call("opaque", term_of("all", c(counts, test))))
     as_rows_reply(sql_matrix(database, c(stages, more, list(chosen)), c(weight, z), where = quote(chosen), ...))
   }
-  totals <- function(more, group, terms, ...) {
-    group <- list(group = if (is.null(counts)) group else call("when", term_of("all", counts), group))
-    terms <- lapply(terms, function(term) call("total", term))
-    sql_matrix(database, c(stages, more, list(group)), c(quote(group), terms), group = quote(group), ...)
+  totals <- function(more, group, terms, limit = NULL) {
+    stages <- c(stages, more, list(list(group = only(counts, group))))
+    terms <- lapply(c(quote(checksum), terms), function(term) call("total", term))
+    found <- sql_matrix(database, stages, c(quote(group), terms), group = quote(group), limit = limit)
+    if (nrow(found) < min(limit, Inf)) verify_checksum(layout$checksum, found[, 2L])
+    found[, -2L, drop = FALSE]
   }
   list(z = z, fetch = fetch, totals = totals, sum_by = function(...) by_cluster(totals(...), job$k))
 }

@@ -120,7 +120,8 @@ survey_query <- function(database, job) {
     counts = lapply(list(in_use, quote(all(usable, weight == 0)), quote(all(present, !usable))), count),
     weights = list(quote(min(weight)), quote(max(weight)), quote(total(when(usable, weight)))),
     least = lapply(x, function(x) bquote(min(when(.(in_use), .(x))))),
-    greatest = lapply(x, function(x) bquote(max(when(.(in_use), .(x)))))
+    greatest = lapply(x, function(x) bquote(max(when(.(in_use), .(x))))),
+    totals = lapply(c(x, quote(weight)), function(x) bquote(total(when(.(in_use), .(x)))))
   ))
   check_surveyed(found, c(rows$titles, job$weights), job)
   counts <- found$counts
@@ -130,6 +131,8 @@ survey_query <- function(database, job) {
   )
   if (counts[[1L]] > 0) {
     survey$ranges <- rbind(found$least, found$greatest)
+    sizes <- c(pmax(-found$least, found$greatest), survey$heaviest)
+    survey$checksum <- as_checksum(c(x, quote(weight)), found$totals, sizes, counts[[1L]])
     if (job$scale) survey$spread <- moments_query(database, rows, survey$ranges, quote(usable), FALSE)
     if (job$distance == "mahalanobis") survey$moments <- moments_query(database, rows, survey$ranges, in_use, TRUE)
   }

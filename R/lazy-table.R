@@ -12,7 +12,8 @@
 #' through R batch by batch. A database or Spark draws the samples and makes every pass itself. It sends back sums, and
 #' at a time no more rows than `memory` allows, nor than a tenth of them; but the first sample has 200 rows a cluster,
 #' at least 4,000, which is all of a small table. `set.seed()` repeats a fit where the engine repeats its order.
-#' The table is queried for each pass, so `compute()` one that is costly or random, and leave out any `arrange()`.
+#' The table is queried for each pass, so `compute()` one that is costly or random, and leave out any `arrange()`. Rows
+#' that change during the fit are an error.
 #'
 #' @section Scoring:
 #' [augment()][tidy.rkmeans] gives a lazy table with `.cluster` and `.distance`, which the engine computes when the

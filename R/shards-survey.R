@@ -5,6 +5,7 @@
 #   ranges     each column's least value above its greatest, if any row is in use
 #   spread     the `n`, `mean` and `sd` of the complete rows, if they are to be scaled
 #   moments    the same with `cor` for the rows in use, if the distance needs it
+#   checksum   from a database alone: see lazy-checksum.R
 
 #' @param pool A pool.
 #' @param job A list from `as_job()`.
@@ -65,6 +66,7 @@ shared_layout <- function(survey, job) {
   layout <- c(survey[c("width", "names", "sparse")], as.list(survey$sums[c("count", "stored")]))
   heaviest <- if (is.null(job$weights)) 1 else survey$heaviest
   layout[c("argument", "encoding", "heaviest")] <- list("shards", job$encoding, heaviest)
+  layout$checksum <- survey$checksum
   check_job_suits(job, layout)
   moments <- survey$moments
   if (job$scale) {

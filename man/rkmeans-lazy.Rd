@@ -17,7 +17,8 @@ use \code{augment()}. \code{\link[=cluster_profile]{cluster_profile()}}, \code{\
 through R batch by batch. A database or Spark draws the samples and makes every pass itself. It sends back sums, and
 at a time no more rows than \code{memory} allows, nor than a tenth of them; but the first sample has 200 rows a cluster,
 at least 4,000, which is all of a small table. \code{set.seed()} repeats a fit where the engine repeats its order.
-The table is queried for each pass, so \code{compute()} one that is costly or random, and leave out any \code{arrange()}.
+The table is queried for each pass, so \code{compute()} one that is costly or random, and leave out any \code{arrange()}. Rows
+that change during the fit are an error.
 }
 
 \section{Scoring}{

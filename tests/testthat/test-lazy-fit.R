@@ -121,6 +121,33 @@ for (engine in setdiff(lazy_engines, "Arrow")) {
     expect_error(rkmeans_shards(table, 2, columns = ~ V1 + cos(V2)), "`cos(V2)` cannot be computed", fixed = TRUE)
     expect_error(rkmeans_shards(table, 601), class = "rkmeans_error_limit")
   })
+
+  test_that(paste("one value, level or weight that changes in", engine, "after the survey is an error"), {
+    x <- data.frame(a = rep(c(1, 50), 300L), kind = rep(c("p", "q", "r"), 200L), w = 2)
+    table <- local_lazy(x, engine)
+    survey <- survey_query
+    for (change in list(list(a = 2), list(kind = "q"), list(w = 1))) {
+      before <- x
+      before[1L, names(change)] <- change
+      before <- local_lazy(before, engine)
+      local_mocked_bindings(survey_query = function(database, job) {
+        survey(c(as_database(before), database["first"]), job)
+      })
+      fit <- function(table) rkmeans_shards(table, 2, columns = c("a", "kind"), weights = "w", scale = FALSE)
+      expect_error(fit(table), class = "rkmeans_error_changed")
+      expect_identical(fit(before)$size, c(300L, 300L))
+    }
+  })
+
+  test_that(paste("no rounding or overflow in", engine, "is taken for a change"), {
+    counts <- rep(c(1, 2), 15000L)
+    extremes <- list(1e15 + counts, 8e307 * counts, 1e-300 * counts, 0.1 * counts - 0.15, ifelse(counts > 1, 1e16, 0.1))
+    for (values in extremes) {
+      table <- local_lazy(data.frame(values, zero = 0), engine)
+      fit <- suppressWarnings(suppressMessages(rkmeans_shards(table, 2)), classes = "rkmeans_warning_overflow")
+      expect_identical(fit$size, c(15000L, 15000L))
+    }
+  })
 }
 
 test_that("text in a column of SQLite is missing, and a computed column gets its type from any row", {
@@ -132,10 +159,15 @@ test_that("text in a column of SQLite is missing, and a computed column gets its
   expect_identical(sort(rkmeans_shards(late, 2, columns = "kind", na.rm = TRUE)$size), c(20L, 30L))
 })
 
-test_that("a query whose values change is an error, and a failing one keeps its cause", {
+test_that("a query with a random column is an error, and a failing one keeps its cause", {
   skip_if_not("DuckDB" %in% lazy_engines)
   table <- local_lazy(data.frame(a = 1:20000 / 2e4), "DuckDB")
-  expect_error(rkmeans_shards(dplyr::mutate(table, b = dplyr::sql("RANDOM()")), 3), "rows changed")
+  DBI::dbGetQuery(dbplyr::remote_con(table), "SELECT SETSEED(0.5)")
+  random <- dplyr::mutate(table, b = dplyr::sql("RANDOM()"))
+  # Groups that lie apart, and a table that the first sample takes whole, are done in one pass.
+  for (query in list(random, dplyr::mutate(random, a = 50 * round(2 * a)), dplyr::filter(random, a < 0.1))) {
+    expect_error(rkmeans_shards(query, 3), "rows changed", class = "rkmeans_error_changed")
+  }
   failing <- dplyr::mutate(table, b = dplyr::sql("LN(a - 0.5)"))
   error <- expect_error(rkmeans_shards(failing, 3), class = "rkmeans_error_engine")
   expect_s3_class(error$parent, "error")
