@@ -4,3 +4,10 @@ run_fresh_r <- function(code, env = character()) {
   withr::local_envvar(c(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = "", env))
   suppressWarnings(system2(file.path(R.home("bin"), "Rscript"), script, stdout = TRUE, stderr = TRUE, timeout = 120L))
 }
+
+# The limit holds for the code alone, so a slow machine cannot run into it in the expectation around it.
+within_seconds <- function(seconds, code) {
+  setTimeLimit(elapsed = seconds, transient = TRUE)
+  on.exit(setTimeLimit())
+  code
+}

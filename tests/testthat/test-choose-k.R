@@ -129,12 +129,7 @@ test_that("bad arguments are refused in the user's name", {
 test_that("a long run can be interrupted, and the next call works", {
   set.seed(1)
   x <- blobs(2000L, 2L, 3L)
-  interrupted <- function() {
-    setTimeLimit(elapsed = 0.2)
-    on.exit(setTimeLimit())
-    choose_k(x, measures = "gap", B = 1e5)
-  }
-  expect_error(interrupted(), "time limit")
+  expect_error(within_seconds(0.2, choose_k(x, measures = "gap", B = 1e5)), "time limit")
   expect_identical(choose_k(six, 2L)$tot.withinss, 4)
 })
 

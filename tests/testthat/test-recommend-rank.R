@@ -135,12 +135,8 @@ test_that("a time limit stops a long call, and the next call works", {
   data <- withr::with_seed(4, crowd(100000L, 50000L))
   for (method in c("centroid", "lexicographic")) {
     model <- recommender(data$items, data$seen, method)
-    limited <- function() {
-      setTimeLimit(elapsed = 0.3, transient = TRUE)
-      on.exit(setTimeLimit())
-      recommend(model, data$users, threads = 2)
-    }
-    expect_error(limited(), gettext("reached elapsed time limit", domain = "R"))
+    message <- gettext("reached elapsed time limit", domain = "R")
+    expect_error(within_seconds(0.3, recommend(model, data$users, threads = 2)), message)
     expect_identical(nrow(recommend(model, data$users[1L, ])), 10L)
   }
 })

@@ -34,27 +34,23 @@ test_that("forked children can fit after the parent has", {
 
 test_that("a time limit stops a call that would run for hours, and the next call works", {
   skip_on_cran()
-  withr::defer(setTimeLimit())
   x <- matrix(runif(1e6), ncol = 10L)
   endless <- c(list(list(effort = 1e6)), lapply(c("Lloyd", "MacQueen"), \(name) list(nstart = 1e5, algorithm = name)))
   for (arguments in endless) {
-    setTimeLimit(elapsed = 0.3, transient = TRUE)
-    expect_error(do.call(rkmeans, c(list(x, 50), arguments)), "time limit")
+    expect_error(within_seconds(0.3, do.call(rkmeans, c(list(x, 50), arguments))), "time limit")
     expect_equal(rkmeans(six, 2)$tot.withinss, 4)
   }
 })
 
 test_that("a time limit that runs out between the engine and its handler is still an error to catch", {
   skip_on_cran()
-  withr::defer(setTimeLimit())
   poll <- poll_session
   local_mocked_bindings(poll_session = function(...) {
     for (i in seq_len(1e5)) identity(i)
     poll(...)
   })
   x <- matrix(runif(1e6), ncol = 10L)
-  setTimeLimit(elapsed = 0.3, transient = TRUE)
-  expect_error(rkmeans(x, 50, effort = 1e6), "time limit")
+  expect_error(within_seconds(0.3, rkmeans(x, 50, effort = 1e6)), "time limit")
 })
 
 test_that("Ctrl-C arrives as an interrupt, with progress shown before it", {
