@@ -69,19 +69,21 @@ sweep_measures <- list(
 #' @noRd
 sweep_curves <- function(sweep) {
   present <- Filter(function(measure) all(c("k", measure$column) %in% names(sweep)), sweep_measures)
+  # Once every row lies on its centre, more clusters have nothing to add.
+  highest <- if (0 %in% sweep[["tot.withinss"]]) Inf else max(sweep$k, 0L)
   Map(name = names(present), present, f = function(name, measure) {
     rows <- order(sweep$k)
     rows <- rows[is.finite(sweep[[measure$column]][rows]) & !duplicated(sweep$k[rows])]
     curve <- list(
       k = sweep$k[rows], values = sweep[[measure$column]][rows], errors = sweep[[paste0(measure$column, "_se")]][rows]
     )
-    c(curve, title = measure$title, suggest_k(name, curve, max(sweep$k, 0L), attr(sweep, "gap_rule")))
+    c(curve, title = measure$title, suggest_k(name, curve, highest, attr(sweep, "gap_rule")))
   })
 }
 
 #' @param name String: a measure.
 #' @param curve A list of `k`, `values` and `errors`.
-#' @param highest Integer: the highest k that was tried.
+#' @param highest Number: the highest k that was tried, or `Inf` if no higher one could do better.
 #' @inheritParams find_peak
 #' @return A list of the `suggested` k and the `doubt`: `"none"`, `"gentle"` for no clear elbow, `"unstable"` where only
 #'   a k below the range could be stable, or `"end"` for a best value at an end of the range that other k lie beyond.

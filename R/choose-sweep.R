@@ -57,10 +57,13 @@ run_sweep <- function(table, sweep, arguments, argument, with_indices = FALSE) {
     threads = arguments$threads, task = "Clustering", explain = explain_failure(table, argument)
   )
   k <- sweep$k[sweep$k <= found$distinct]
-  if (length(k) < length(sweep$k)) {
+  ascending <- order(k)
+  if (!is.null(sweep$method$trim)) {
+    ascending <- utils::head(ascending, count_kept_distinct(lapply(found$results[ascending], `[[`, "centers")))
+  }
+  if (length(ascending) == length(k) && length(k) < length(sweep$k)) {
     inform("few_rows", "`x` has only ", count_of(found$distinct, "distinct row"), ", so k stops at ", max(k), ".")
   }
-  ascending <- order(k)
   results <- found$results[ascending]
   fits <- lapply(results, function(result) {
     fit <- new_fit(result, table, sweep$method, sweep$starts, arguments$threads)

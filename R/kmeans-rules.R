@@ -96,7 +96,24 @@ check_kept_distinct <- function(centers) {
   if (anyDuplicated(centers)) {
     abort(
       "too_few_rows", "`trim` keeps only ", count_of(nrow(unique(centers)), "distinct row"), ", too few for ",
-      nrow(centers), " clusters."
+      nrow(centers), " clusters.",
+      hint = "Ask for fewer clusters, or trim fewer rows."
     )
   }
+}
+
+#' @param centers A list with the centres of each fit of a trimmed sweep, in ascending order of k.
+#' @return Integer: how many come before the first that keeps too few distinct rows.
+#' @noRd
+count_kept_distinct <- function(centers) {
+  check_kept_distinct(centers[[1L]])
+  first <- Position(function(one) anyDuplicated(one) > 0L, centers)
+  if (is.na(first)) {
+    return(length(centers))
+  }
+  inform(
+    "few_rows", "`trim` keeps too few distinct rows for ", nrow(centers[[first]]), " clusters, so k stops at ",
+    nrow(centers[[first - 1L]]), "."
+  )
+  first - 1L
 }

@@ -73,6 +73,8 @@ NULL
 #' @section Outliers:
 #' With `trim = 0.05`, the 5% of rows that are furthest from their centres, rounded down, are left out at every step.
 #' They get the label `NA`, and are listed in `fit$trimmed`. All sums, `totss` included, are over the other rows.
+#' Where those have fewer distinct values than there are clusters, as counts may, a fit is an error, and [choose_k()]
+#' stops at the k before.
 #'
 #' @section Sizes:
 #' With `size`, each step of Lloyd's algorithm finds the labels with the least total among all that keep within the

@@ -43,6 +43,8 @@ gets the label \code{NA}.
 
 With \code{trim = 0.05}, the 5\% of rows that are furthest from their centres, rounded down, are left out at every step.
 They get the label \code{NA}, and are listed in \code{fit$trimmed}. All sums, \code{totss} included, are over the other rows.
+Where those have fewer distinct values than there are clusters, as counts may, a fit is an error, and \code{\link[=choose_k]{choose_k()}}
+stops at the k before.
 }
 
 \section{Sizes}{

@@ -174,6 +174,7 @@ test_that("a best value at an end of the range is no suggestion", {
     expect_match(ggplot2::autoplot(sweep)$labels$caption, "end of the range")
   }
   expect_identical(glance(choose_k(six, 2:4))$silhouette, 2L)
+  expect_identical(glance(choose_k(mtcars$cyl, 1:3))$silhouette, 3L)
   expect_identical(is.na(choose_k(six, 5:6, "davies_bouldin")$davies_bouldin), c(FALSE, TRUE))
 })
 

@@ -116,6 +116,17 @@ test_that("trimming that keeps too few distinct rows is an error", {
   }
 })
 
+test_that("a trimmed sweep stops before the k at which centres would coincide", {
+  set.seed(1)
+  counts <- c(rep(c(0, 1, 2), 60L), 3:8)
+  measures <- c("silhouette", "davies_bouldin", "stability")
+  expect_message(sweep <- choose_k(counts, 10:1, measures, trim = 0.2, B = 4L), "k stops at 3", fixed = TRUE)
+  expect_identical(sweep$k, 1:3)
+  expect_identical(sort(c(sweep$fit[["3"]]$centers)), c(0, 1, 2))
+  expect_identical(sweep$silhouette[[3L]], 1)
+  expect_error(choose_k(counts, 5:6, trim = 0.2), class = "rkmeans_error_too_few_rows")
+})
+
 test_that("a trimmed sweep's silhouette keeps the covariance of all rows", {
   set.seed(1)
   sweep <- choose_k(USArrests, 3, distance = "mahalanobis", trim = 0.1)
