@@ -76,6 +76,9 @@ NULL
 #' Where those have fewer distinct values than there are clusters, as counts may, a fit is an error, and [choose_k()]
 #' stops at the k before.
 #'
+#' `scale = TRUE` and Mahalanobis distance learn from all rows, trimmed ones too. A code for "no data", such as -3.4e38,
+#' then swamps its column, as it does in `scale()`. Make it `NA` first.
+#'
 #' @section Sizes:
 #' With `size`, each step of Lloyd's algorithm finds the labels with the least total among all that keep within the
 #' limits. `"equal"` makes sizes differ by at most one. Sizes count rows, whatever their weights. A row's centre need

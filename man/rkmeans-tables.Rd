@@ -45,6 +45,9 @@ With \code{trim = 0.05}, the 5\% of rows that are furthest from their centres, r
 They get the label \code{NA}, and are listed in \code{fit$trimmed}. All sums, \code{totss} included, are over the other rows.
 Where those have fewer distinct values than there are clusters, as counts may, a fit is an error, and \code{\link[=choose_k]{choose_k()}}
 stops at the k before.
+
+\code{scale = TRUE} and Mahalanobis distance learn from all rows, trimmed ones too. A code for "no data", such as -3.4e38,
+then swamps its column, as it does in \code{scale()}. Make it \code{NA} first.
 }
 
 \section{Sizes}{

@@ -81,6 +81,23 @@ test_that("missing cells equal a plain loop, and only an empty row has no label"
   expect_error(rkmeans(cbind(x, empty = NA), 2L, na.rm = "cells"), "`empty` of `x` is empty")
 })
 
+test_that("among missing cells, fill values cost the other rows no digits, be they few or most", {
+  set.seed(1)
+  x <- positive_groups(3L, 40L, noise = 0.1)
+  centers <- x[1:3, ]
+  x[sample.int(nrow(x), 20L), 2L] <- NA
+  plain <- plain_kmeans(x, centers)
+  for (fill in c(1e18, -3.4e38)) {
+    for (count in c(1L, 360L)) {
+      filled <- rbind(x, matrix(replace(centers[1L, ], 1L, fill), count, ncol(x), byrow = TRUE))
+      fit <- rkmeans(filled, centers, na.rm = "cells", trim = count / nrow(filled))
+      expect_identical(fit$cluster, c(plain$cluster, rep(NA, count)))
+      expect_equal(fit$centers, plain$centers, ignore_attr = TRUE, tolerance = 1e-12)
+      expect_identical(predict(fit, filled[seq_len(nrow(x) + 1L), ])[seq_len(nrow(x))], plain$cluster)
+    }
+  }
+})
+
 test_that("a row that lies on two centres gets the first, in a fit that converges and in predict()", {
   for (seed in 1:20) {
     set.seed(seed)

@@ -4,6 +4,9 @@ use crate::data::{Borrowed, Frame, Sparse, SparseTable, Table, Weights};
 use crate::kernel::scan::Extent;
 use crate::{Error, Result, Runtime, buffer};
 
+/// How many times larger than a column's small values its origin may be. They then keep half of their digits.
+const WILD: f64 = 1e8;
+
 /// A seed has zeros where its row has holes, so numbers are counted from their means.
 pub fn load(
     data: &Borrowed,
@@ -28,11 +31,20 @@ pub fn load(
     let positions = table.positions()?;
     let origin = |column: usize| {
         let is_level = variables[column] as usize != column || variables.get(column + 1) == Some(&variables[column]);
-        let values = table.entries(column, &positions).filter(|_| !is_level).zip(1_u32..);
-        values.fold(0.0, |mean, ((_, x), count)| mean + (x / f64::from(count) - mean / f64::from(count)))
+        if is_level { Ok(0.0) } else { tame_mean(|| table.entries(column, &positions).map(|(_, x)| x), data.count()) }
     };
-    let origin = (0..data.dim()).map(origin).collect();
+    let origin = runtime.map(0..data.dim(), 4 * data.count() * data.dim(), origin)?;
     Sparse::load_with(table, weights, |extents| frame_for(extents).shifted_to(origin), runtime)
+}
+
+/// The mean of up to `most` values, but for any so wild, like a raster's fill value, that it would swamp the others.
+fn tame_mean<I: Iterator<Item = f64>>(values: impl Fn() -> I, most: usize) -> Result<f64> {
+    let mut sizes = buffer::with_capacity(most)?;
+    sizes.extend(values().map(f64::abs).filter(|&size| size > 0.0));
+    let percentile = sizes.len() / 100;
+    let small = if sizes.is_empty() { 0.0 } else { *sizes.select_nth_unstable_by(percentile, f64::total_cmp).1 };
+    let tame = values().filter(|x| x.abs() <= WILD * small).zip(1_u32..);
+    Ok(tame.fold(0.0, |mean, (x, count)| mean + (x / f64::from(count) - mean / f64::from(count))))
 }
 
 fn present_cells(table: &Table, column: usize) -> Result<(Vec<i32>, Vec<f64>)> {
