@@ -81,7 +81,9 @@ check_training_complete <- function(table) {
 drop_unusable <- function(table, also) {
   if (identical(table$distance, "cells")) {
     for (j in which(lengths(missing_rows(table)) == table$height)) {
-      check_filled(table_values(table, j), column_titles(table, j), table$argument)
+      title <- column_titles(table, j)
+      check_filled(table_values(table, j), title, table$argument)
+      abort("missing", title, " of `", table$argument, "` has no finite value.", hint = "Leave it out.")
     }
   }
   usable <- if (is.null(table$distance)) {

@@ -79,6 +79,7 @@ test_that("missing cells equal a plain loop, and only an empty row has no label"
   by_hand <- scale(centers, colMeans(x, na.rm = TRUE), apply(x, 2L, stats::sd, na.rm = TRUE))
   expect_identical(scaled$cluster, plain_kmeans(scale(x), by_hand)$cluster)
   expect_error(rkmeans(cbind(x, empty = NA), 2L, na.rm = "cells"), "`empty` of `x` is empty")
+  expect_error(rkmeans(cbind(x, ratio = Inf), 2L, na.rm = "cells", scale = TRUE), "`ratio` of `x` has no finite value")
 })
 
 test_that("among missing cells, fill values cost the other rows no digits, be they few or most", {
