@@ -66,10 +66,24 @@ hand_over <- function(x, k, group, settings, reason, refused) {
     if (is.null(fit) || isTRUE(total_distance(found) < total_distance(fit))) fit <- found
   }
   fit@call <- settings$call
+  fit@clusinfo <- info_for_every_center(fit)
   attr(fit, "details") <- list(prescaling = table$prescaling, nstart = settings$nstart)
   if (fit@k < start$k) warn("empty_cluster", "flexclust dropped empty clusters, leaving ", fit@k, " of ", start$k, ".")
   if (!fit@converged) warn_not_converged(fit@iter, "`iter.max` in `control`")
   fit
+}
+
+#' A fit that ran out can leave a centre without rows, which flexclust then omits from `clusinfo` alone
+#' @inheritParams total_distance
+#' @return A data frame: that slot, with a row for each centre.
+#' @noRd
+info_for_every_center <- function(fit) {
+  if (nrow(fit@clusinfo) == fit@k) {
+    return(fit@clusinfo)
+  }
+  info <- list2DF(lapply(fit@clusinfo, `[`, match(seq_len(fit@k), sort(unique(fit@cluster)))))
+  info$size <- tabulate(fit@cluster, fit@k)
+  info
 }
 
 #' @param fit An object of class `"kccasimple"`.

@@ -226,3 +226,13 @@ test_that("no iterations leave the centres where they start", {
   for (name in c("kmeans", "kmedians")) expect_in(c(rkcca(six, 3L, name, control = still)@centers), six)
   expect_equal(rowSums(rkcca(six_rows, 2L, "angle", control = still)@centers^2), c(1, 1))
 })
+
+test_that("a centre that flexclust leaves without rows keeps its place", {
+  custom <- flexclust::kccaFamily(dist = flexclust::distMax, cent = colMeans)
+  expect_warning(
+    fit <- rkcca(c(3.5, 4, 10, 10.5), cbind(c(0.5, 7, 13.5)), custom, control = list(iter.max = 1L)),
+    class = "rkmeans_warning_convergence"
+  )
+  expected <- list(size = c(2L, 0L, 2L), max_dist = c(0.5, NA, 0.5))
+  expect_identical(as.list(tidy(name_clusters(fit, c("a", "b", "c")))[names(expected)]), expected)
+})
