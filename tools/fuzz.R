@@ -199,7 +199,7 @@ run_seed <- function(seed) {
   k <- if (rarely()) nonsense() else pick(1L, 2L, 3L, 7L, x[sample.int(nrow(x), min(nrow(x), 3L)), , drop = FALSE])
   data <- if (rarely(0.02)) nonsense() else dressed(x)
   # Some nonsense is valid data.
-  if (is.vector(data, "numeric") && length(data) > 0L || is.vector(data, "logical")) x <- as.matrix(data)
+  if (is.vector(data) && rkmeans:::is_numbers(data) && length(data) > 0L) x <- as.matrix(data)
   name <- sample(names(trials), 1L, prob = c(10, 6, 0.5, 4, 4, 4, 3))
   report <- function(error) {
     cat("seed ", seed, ", ", name, ": ", conditionMessage(error), "\n", sep = "")
